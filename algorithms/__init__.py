@@ -1,0 +1,1 @@
+"""The core: arrays in, results out. Nothing here imports QGIS or GDAL."""

@@ -1,0 +1,35 @@
+"""Array types and small array helpers shared by the whole project."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Integers: TypeAlias = NDArray[np.integer[Any]]
+Mask: TypeAlias = NDArray[np.bool_]
+Geometries: TypeAlias = NDArray[np.object_]
+"""Shapely geometries; ``None`` where a feature has none."""
+
+
+def expand_ranges(starts: Integers, lengths: Integers) -> Integers:
+    """Join ``range(start, start + length)`` for every pair.
+
+    >>> expand_ranges(np.array([10, 3]), np.array([2, 3])).tolist()
+    [10, 11, 3, 4, 5]
+    """
+    ends = np.cumsum(lengths)
+    return np.repeat(starts - ends + lengths, lengths) + np.arange(ends[-1] if len(ends) else 0)
+
+
+def weighted_quantiles(values: Floats, weights: Floats, shares: Floats) -> Floats:
+    """For each share, the lowest value with at least that share of the weight at or below it."""
+    order = np.argsort(values)
+    cumulative = np.cumsum(weights[order], dtype=float)
+    positions = np.searchsorted(cumulative, shares * cumulative[-1])
+    return values[order[np.minimum(positions, len(order) - 1)]]
+
+
+def ratio(numerator: NDArray[Any], denominator: NDArray[Any] | float) -> Floats:
+    """Divide, with NaN where the denominator is zero."""
+    return numerator / np.where(np.asarray(denominator) == 0, np.nan, denominator)

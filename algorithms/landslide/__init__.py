@@ -1,0 +1,1 @@
+"""Landslide susceptibility from clusters of similar ground. Start at `study` or `estimator`."""

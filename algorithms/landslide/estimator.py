@@ -1,0 +1,141 @@
+"""The settings of a landslide model, and the steps that fit one."""
+
+from dataclasses import dataclass, replace
+from enum import Enum
+
+import numpy as np
+
+from ..arrays import Floats, Integers
+from ..errors import InputError
+from ..metrics import ordinal_auc
+from ..progress import SILENT, Progress
+from ..values import MOST_GRADES
+from .breaks import BreakRule, choose_breaks, named_grades
+from .factors import select_factors
+from .kernel import KernelScorer
+from .model import LandslideModel
+from .sample import Sample
+from .voting import VoteScorer
+
+_GRADING_CELLS = 6000  # per stratum, on which smoothing and breaks are decided
+_SMOOTHING_ALLOWANCE = 0.025  # AUC that smoothing may cost on training cells, which it un-fits
+
+
+class Method(Enum):
+    """How clusters become hazard."""
+
+    JOINT = "Factor curves and jointly graded clusters"
+    PAPER = "APPBCU cluster vote, as in the paper"
+
+
+@dataclass
+class LandslideHazard:
+    """Landslide susceptibility from clusters of similar ground.
+
+    Parameters
+    ----------
+    grades, break_rule
+        How many grades to cut the index into, and how. Unused with surveyed grades.
+    breaks
+        The user's own breaks, rising, which replace those two.
+    clusters
+        A fixed number of clusters, or 0 to let merging stop by its own rule.
+    existence
+        The paper's existence probability of the rainfall interval: its weight, from 0 to 1.
+    smoothing
+        Whether the default method may average the index over 3 × 3 cells. It does so unless that
+        clearly blurs what the factors tell.
+
+    Attributes
+    ----------
+    model_
+        The fitted `LandslideModel`.
+    """
+
+    method: Method = Method.JOINT
+    grades: int = 5
+    break_rule: BreakRule = BreakRule.CAPTURE
+    breaks: tuple[float, ...] = ()
+    clusters: int = 0
+    existence: float = 1.0
+    smoothing: bool = True
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.breaks:
+            self.grades = len(self.breaks) + 1
+        if not (np.diff([0, *self.breaks, 1]) > 0).all():
+            raise InputError(
+                "BREAKS must be rising index values between 0 and 1, such as 0.01, 0.05, 0.2."
+            )
+        if not 2 <= self.grades <= MOST_GRADES:
+            raise InputError(f"There must be from 2 to {MOST_GRADES} grades, not {self.grades}.")
+        if not 0 <= self.existence <= 1:
+            raise InputError("The existence probability must be from 0 to 1.")
+
+    def fit(
+        self, sample: Sample, progress: Progress = SILENT, cell_metres: float = 0.0
+    ) -> "LandslideHazard":
+        """Select factors, fit the method, then decide on smoothing and breaks."""
+        if len(np.unique(sample.levels[sample.surveyed])) < 2:
+            raise InputError(
+                "The training cells are all of one grade, so there is nothing to tell apart. "
+                "Check GRADE_FIELD and MAPPED_AREA."
+            )
+        selection = select_factors(sample.factors, sample.values)
+        if not (selection.measured or selection.categories or selection.rain):
+            raise InputError("Every factor is constant in the mapped area. Add one that varies.")
+        scorer = (KernelScorer if self.method is Method.JOINT else VoteScorer).fit(
+            replace(sample, neighbours=None),
+            selection,
+            self.clusters,
+            self.existence,
+            self.seed,
+            progress.part(0, 0.9),
+        )
+        model = LandslideModel(
+            factors=sample.factors,
+            selection=selection,
+            scorer=scorer,
+            smoothed=False,
+            breaks=np.zeros(0, np.float32),
+            grades=sample.grades or named_grades(self.grades),
+            surveyed_grades=bool(sample.grades),
+            base_rate=sample.base_rate,
+            cell_metres=cell_metres,
+        )
+        thinned = sample.thinned(_GRADING_CELLS)
+        known = thinned.only(thinned.surveyed)
+        model, index = self._try_smoothing(model, known)
+        self.model_ = replace(model, breaks=self._breaks(model, known, index))
+        progress(1)
+        return self
+
+    def predict_index(self, table: Floats) -> Floats:
+        """The unsmoothed index of each row of a table with a column per factor."""
+        return self.model_.scorer.index(np.asarray(table, np.float32).T)
+
+    def predict(self, table: Floats) -> Integers:
+        """The grade of each row."""
+        clusters = self.model_.scorer.clusters.assign(np.asarray(table, np.float32).T)
+        codes = np.array([grade.code for grade in self.model_.grades])
+        return codes[self.model_.levels(self.predict_index(table), clusters)]
+
+    def _try_smoothing(self, model: LandslideModel, known: Sample) -> tuple[LandslideModel, Floats]:
+        sharp = model.sample_index(known)
+        if self.smoothing and self.method is Method.JOINT and known.neighbours is not None:
+            smoothed = replace(model, smoothed=True)
+            index = smoothed.sample_index(known)
+            before, after = (ordinal_auc(i, known.levels, known.weights) for i in (sharp, index))
+            if after > before - _SMOOTHING_ALLOWANCE:
+                return smoothed, index
+        return model, sharp
+
+    def _breaks(self, model: LandslideModel, known: Sample, index: Floats) -> Floats:
+        if model.cluster_levels is not None:
+            return np.zeros(0, np.float32)
+        if self.breaks:
+            return np.array(self.breaks, np.float32)
+        if known.grades and isinstance(model.scorer, KernelScorer):
+            return model.scorer.index_at_splits()
+        return choose_breaks(self.break_rule, self.grades, index, known.weights, known.events)

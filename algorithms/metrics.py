@@ -1,0 +1,66 @@
+"""Measures of how well predictions agree with what was observed."""
+
+import numpy as np
+
+from .arrays import Floats, Integers, Mask
+
+
+def capture_curve(scores: Floats, x_weights: Floats, y_weights: Floats) -> tuple[Floats, Floats]:
+    """Cumulative shares of two weightings, from the highest score down; ties move together.
+
+    With the weights of negatives and positives this is the ROC curve. With those of all cells and
+    of landslide cells it is the success-rate or prediction-rate curve.
+    """
+    _, rank = np.unique(-scores, return_inverse=True)
+    x, y = (np.append(0, np.cumsum(np.bincount(rank, w))) for w in (x_weights, y_weights))
+    return x / x[-1], y / y[-1]
+
+
+def area_under(x: Floats, y: Floats) -> float:
+    """Area under a curve of straight pieces."""
+    return float(np.sum(np.diff(x) * (y[1:] + y[:-1])) / 2)
+
+
+def auc(scores: Floats, positive: Mask, weights: Floats) -> float:
+    """Chance that a positive outscores a negative; NaN if either is missing.
+
+    >>> auc(np.array([0.1, 0.4, 0.4, 0.8]), np.array([False, False, True, True]), np.ones(4))
+    0.875
+    """
+    if positive.all() or not positive.any():
+        return float("nan")
+    return area_under(*capture_curve(scores, weights * ~positive, weights * positive))
+
+
+def ordinal_auc(scores: Floats, levels: Integers, weights: Floats) -> float:
+    """Mean `auc` over the splits between the levels present; NaN if there is only one."""
+    splits = [auc(scores, levels > level, weights) for level in np.unique(levels)[:-1]]
+    return float(np.mean(splits)) if splits else float("nan")
+
+
+def confusion_matrix(
+    observed: Integers, predicted: Integers, weights: Floats, count: int
+) -> Floats:
+    """Summed weights, with a row per observed class and a column per predicted class."""
+    cells = np.bincount(observed.astype(int) * count + predicted, weights, count * count)
+    return cells.astype(float).reshape(count, count)
+
+
+def accuracy(confusion: Floats) -> float:
+    """Share of a confusion matrix on its diagonal."""
+    return float(np.trace(confusion) / confusion.sum())
+
+
+def kappa(confusion: Floats) -> float:
+    """Cohen's Kappa: agreement beyond chance, as a share of the most that is possible."""
+    chance = confusion.sum(axis=0) @ confusion.sum(axis=1) / confusion.sum() ** 2
+    return float((accuracy(confusion) - chance) / (1 - chance))
+
+
+def f_measure(classes: Integers, clusters: Integers) -> float:
+    """Each class's best F1 score over the clusters, averaged by class size."""
+    count = int(max(classes.max(), clusters.max())) + 1
+    shared = confusion_matrix(classes, clusters, np.ones(len(classes)), count)
+    sizes = shared.sum(axis=1)
+    scores = 2 * shared / np.maximum(sizes[:, None] + shared.sum(axis=0), 1)
+    return float(sizes @ scores.max(axis=1) / sizes.sum())

@@ -1,0 +1,135 @@
+"""What the values of an attribute column mean: numbers, classes and ordered grades."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from .arrays import Integers
+from .errors import InputError
+
+_MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "-", "--", "?"}
+_GRADE_WORDS = (
+    ("none", "stable", "无", "稳定"),
+    ("very low", "极低"),
+    ("low", "低", "较低", "轻度", "轻微", "小"),
+    ("moderate", "medium", "中", "中等", "中度"),
+    ("high", "高", "较高", "高度", "重度", "大"),
+    ("very high", "极高", "极度"),
+    ("extreme",),
+)
+_RANK_OF_WORD = {word: rank for rank, words in enumerate(_GRADE_WORDS) for word in words}
+MOST_GRADES = 10
+
+
+@dataclass(frozen=True)
+class Grade:
+    """A grade's value in rasters and tables, and its name in legends."""
+
+    code: int
+    label: str
+
+    @property
+    def title(self) -> str:
+        """The code and the name together."""
+        if _number(self.label) is None:
+            return (
+                self.label if self.label.endswith(f" {self.code}") else f"{self.code} {self.label}"
+            )
+        same = _number(self.label) == self.code
+        return f"Grade {self.code}" + ("" if same else f" (surveyed as {self.label})")
+
+
+def as_text(value: object) -> str:
+    """A value as a user would write it: trimmed, 3.0 as 3, and nothing for NULL."""
+    if isinstance(value, float) and (value.is_integer() or math.isnan(value)):
+        return "" if math.isnan(value) else str(int(value))
+    return "" if value is None else str(value).strip()
+
+
+def classes_of(values: Iterable[object]) -> tuple[tuple[str, ...], Integers]:
+    """The distinct names in a column, and each row's place among them (-1 if it is empty).
+
+    Names that differ only in case or surrounding spaces are one class.
+
+    >>> names, places = classes_of(["shale", " Shale", None, "Granite"])
+    >>> names, places.tolist()
+    (('Granite', 'Shale'), [1, 1, -1, 0])
+    """
+    texts = [as_text(value) for value in values]
+    spelling = {text.casefold(): text for text in sorted(set(texts), reverse=True) if text}
+    keys = sorted(spelling, key=lambda key: (_number(key) is None, _number(key) or 0, key))
+    place = {key: number for number, key in enumerate(keys)}
+    places = np.array([place.get(text.casefold(), -1) for text in texts], int)
+    return tuple(spelling[key] for key in keys), places
+
+
+def grades_of(
+    values: Iterable[object], field: str, order: Sequence[str] = ()
+) -> tuple[tuple[Grade, ...], Integers]:
+    """The grades in a column from low to high, and each row's level (-1 if it has none).
+
+    The order is ``order`` if given, else that of the numbers, else that of well-known words; never
+    the alphabet's. Small positive whole numbers keep their value; other grades count from 1.
+    """
+    names, places = classes_of(None if as_text(v).casefold() in _MISSING else v for v in values)
+    if order:
+        listed = {_grade_key(name): rank for rank, name in enumerate(order)}
+        ranks: list[float | None] = [listed.get(_grade_key(name)) for name in names]
+    else:
+        ranks = [_number(name) for name in names]
+    numeric = not order and None not in ranks
+    if not order and not numeric:
+        ranks = [_RANK_OF_WORD.get(_grade_key(name)) for name in names]
+    if None in ranks:
+        odd = [n for n, rank in enumerate(ranks) if rank is None]
+        first = min(odd, key=lambda n: _number(names[n]) is not None)
+        raise InputError(
+            f'Field "{field}", row {int(np.argmax(places == first)) + 1}: it is not known where '
+            f'the grade "{names[first]}" ranks. List every grade in GRADE_ORDER, lowest first. '
+            f"The field holds: {', '.join(names[:20])}."
+        )
+    known, firsts, levels = np.unique(np.array(ranks, float), True, True)
+    if not 2 <= len(known) <= MOST_GRADES:
+        raise InputError(
+            f'Field "{field}" holds {len(known)} different grades, but from 2 to {MOST_GRADES} '
+            "are needed. Choose the field with the surveyed hazard grades."
+        )
+    own_codes = numeric and all(rank.is_integer() and 1 <= rank <= 255 for rank in known.tolist())
+    codes = known.astype(int).tolist() if own_codes else range(1, len(known) + 1)
+    grades = tuple(Grade(code, names[first]) for code, first in zip(codes, firsts, strict=True))
+    return grades, np.append(levels, -1)[places]
+
+
+def split_list(text: str) -> list[str]:
+    """The items of a typed list: between semicolons if there are any, else between commas."""
+    items = re.split("[;；]" if re.search("[;；]", text) else "[,，、]", text)
+    return [item.strip() for item in items if item.strip()]
+
+
+def numbers_in(text: str, name: str) -> tuple[float, ...]:
+    """The numbers of a typed list. Between semicolons, a comma is the decimal mark."""
+    numbers = []
+    for item in split_list(text):
+        if (number := _number(item)) is None:
+            raise InputError(f'{name}: "{item}" is not a number. Write them like 0.01, 0.05, 0.2.')
+        numbers.append(number)
+    return tuple(numbers)
+
+
+def _number(text: str) -> float | None:
+    try:
+        number = float(text.replace(",", "."))
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None
+
+
+def _grade_key(name: str) -> str:
+    """A grade's name without its spelling accidents, or a word for "hazard" after it."""
+    if (number := _number(name)) is not None:
+        return as_text(number)
+    words = re.sub(r"[\s_-]+", " ", name.strip().casefold())
+    return re.sub(r"( hazard| risk| susceptibility|(危险|易发|风险)[性区度]?)$", "", words)

@@ -1,0 +1,152 @@
+"""The grid of a run, with its CRS and its size on the ground."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from qgis.core import (
+    Qgis,
+    QgsCoordinateReferenceSystem,
+    QgsCsException,
+    QgsDistanceArea,
+    QgsPointXY,
+    QgsProcessingContext,
+    QgsRasterLayer,
+    QgsRectangle,
+    QgsUnitTypes,
+)
+
+from ...algorithms.arrays import Floats
+from ...algorithms.errors import InputError
+from ...algorithms.grid import MOST_CELLS, Grid, ground_steps
+
+_LATTICE = 17
+_VECTOR_CELLS = 1000  # along the longer side, when no raster sets the grid
+
+
+class Located(Protocol):
+    """A raster layer or a `VectorInput`."""
+
+    def name(self) -> str: ...
+    def crs(self) -> QgsCoordinateReferenceSystem: ...
+    def extent(self) -> QgsRectangle: ...
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A grid and its CRS. The CRS is invalid for site coordinates, which are taken as metres."""
+
+    grid: Grid
+    crs: QgsCoordinateReferenceSystem
+
+    @classmethod
+    def of(
+        cls,
+        layers: Sequence[Located],
+        cell_metres: float,
+        context: QgsProcessingContext,
+        note: Callable[[str], None],
+    ) -> "Frame":
+        """The first layer's grid, or one over its extent with cells of ``cell_metres`` if given."""
+        template, extent = layers[0], layers[0].extent()
+        if extent.isEmpty():
+            raise InputError(f'"{template.name()}" has no extent to lay a grid over.')
+        crs = _common_crs(layers, note)
+        size = np.array([extent.width(), extent.height()])
+        origin = (extent.xMinimum(), extent.yMaximum())
+
+        def grid_of(counts: Floats, cell: Floats) -> Grid:
+            if (cells := int(counts[0]) * int(counts[1])) > MOST_CELLS or counts.min() < 3:
+                raise InputError(
+                    f'The grid over "{template.name()}" would have {cells:,} cells, but it needs '
+                    f"from 3 × 3 to {MOST_CELLS:,}. Change CELL_SIZE or clip the layer."
+                )
+            plain = Grid((int(counts[1]), int(counts[0])), (float(cell[0]), float(cell[1])), origin)
+            ground = _measure_ground(plain, crs, template.name(), context)
+            return Grid(plain.shape, plain.cell_size, origin, ground)
+
+        if isinstance(template, QgsRasterLayer) and not cell_metres:
+            counts = np.array([template.width(), template.height()])
+            return cls(grid_of(counts, size / counts), crs)
+        trial = grid_of(np.full(2, _VECTOR_CELLS), size / _VECTOR_CELLS)
+        steps = np.array(trial.typical_steps[:2])
+        cell = (cell_metres or float(f"{steps.max():.1g}")) * np.array(trial.cell_size) / steps
+        return cls(grid_of(np.ceil(size / cell - 1e-6), cell), crs)
+
+    @property
+    def wkt(self) -> str:
+        """The CRS for GDAL; empty if there is none."""
+        return wkt_of(self.crs)
+
+    @property
+    def geotransform(self) -> tuple[float, ...]:
+        """The grid for GDAL."""
+        (west, north), (width, height) = self.grid.origin, self.grid.cell_size
+        return west, width, 0, north, 0, -height
+
+
+def wkt_of(crs: QgsCoordinateReferenceSystem) -> str:
+    """The horizontal part of a CRS, so that GDAL shifts no heights."""
+    return str(crs.horizontalCrs().toWkt(Qgis.CrsWktVariant.PreferredGdal))
+
+
+def metres_per_unit(unit: Qgis.DistanceUnit) -> float:
+    """The length of a map unit; 1 if it is unknown."""
+    return float(QgsUnitTypes.fromUnitToUnitFactor(unit, Qgis.DistanceUnit.Meters))
+
+
+def _common_crs(
+    layers: Sequence[Located], note: Callable[[str], None]
+) -> QgsCoordinateReferenceSystem:
+    """The first layer's CRS. A layer without one must plainly share the grid's coordinates."""
+    extent = layers[0].extent()
+    sharing = [layer for layer in layers if layer.extent().intersects(extent)]
+    known = [layer.crs() for layer in sharing if layer.crs().isValid()]
+    crs = known[0] if known else QgsCoordinateReferenceSystem()
+    could_be_degrees = QgsRectangle(-181, -91, 361, 91).contains(extent) and extent.height() < 30
+    uncertain = not known and (could_be_degrees or any(layer.crs().isValid() for layer in layers))
+    for layer in layers:
+        if layer.crs().isValid():
+            continue
+        if uncertain or layer not in sharing:
+            raise InputError(
+                f'"{layer.name()}" has no CRS, and its coordinates do not tell which it is in. '
+                'Set it in the layer\'s properties, or with "Assign projection".'
+            )
+        taken = crs.userFriendlyIdentifier() if known else "site coordinates in metres"
+        note(f'"{layer.name()}" has no CRS. It lies on the grid if read as {taken}, so it was.')
+    return crs.horizontalCrs()
+
+
+def _measure_ground(
+    grid: Grid, crs: QgsCoordinateReferenceSystem, name: str, context: QgsProcessingContext
+) -> Floats:
+    """The `Grid.ground` lattice, from distances on the ellipsoid."""
+    width, height = grid.cell_size
+    nominal = np.array([width, height, 0]).reshape(3, 1, 1) * metres_per_unit(crs.mapUnits())
+    if not crs.isValid() or crs.type() == Qgis.CrsType.Engineering:
+        return nominal
+    ruler = QgsDistanceArea()
+    ruler.setSourceCrs(crs, context.transformContext())
+    ruler.setEllipsoid(crs.ellipsoidAcronym())
+
+    def lengths(column: float, row: float) -> list[float]:
+        x, y = grid.origin[0] + column * width, grid.origin[1] - row * height
+        try:
+            return [
+                ruler.measureLine(QgsPointXY(x - dx, y + dy), QgsPointXY(x + dx, y - dy))
+                for dx, dy in ((width / 2, 0), (0, height / 2), (width / 2, height / 2))
+            ]
+        except QgsCsException:
+            return [math.nan] * 3
+
+    rows, columns = (np.linspace(0.5, side - 0.5, _LATTICE) for side in grid.shape)
+    measured = np.array([[lengths(column, row) for column in columns] for row in rows])
+    if not (measured > 0).all():
+        raise InputError(
+            f'The coordinates of "{name}" do not fit its CRS, {crs.userFriendlyIdentifier()}. '
+            "Set the right CRS, or clip the layer to the study area."
+        )
+    return ground_steps(measured, nominal)

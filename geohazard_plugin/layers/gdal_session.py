@@ -1,0 +1,29 @@
+"""GDAL as the tools need it, without changing it for the rest of QGIS."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from osgeo import gdal, ogr
+
+_CACHE_BYTES = 512 * 2**20
+
+
+@contextmanager
+def gdal_session() -> Iterator[None]:
+    """Cap the block cache, which would otherwise grow with the computer's memory."""
+    usual = gdal.GetCacheMax()
+    gdal.SetCacheMax(min(usual, _CACHE_BYTES))
+    try:
+        yield
+    finally:
+        gdal.SetCacheMax(max(usual, gdal.GetCacheMax()))
+
+
+@contextmanager
+def gdal_errors(convert: Callable[[str], Exception] = OSError) -> Iterator[None]:
+    """In this thread, make GDAL raise its errors, as the exception that ``convert`` makes."""
+    try:
+        with gdal.ExceptionMgr(useExceptions=True), ogr.ExceptionMgr(useExceptions=True):
+            yield
+    except RuntimeError as error:
+        raise convert(str(error)) from error

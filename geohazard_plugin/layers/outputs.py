@@ -1,0 +1,170 @@
+"""The one way in which results reach the disk: all of them, or none."""
+
+import tempfile
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from types import TracebackType
+
+from osgeo import gdal
+from qgis.core import (
+    QgsMapLayer,
+    QgsProcessingContext,
+    QgsProcessingUtils,
+    QgsProviderRegistry,
+    QgsRasterLayer,
+    QgsVectorLayer,
+)
+
+from ...algorithms.errors import InputError
+from .destinations import Destination
+from .gdal_session import gdal_errors
+from .tables import Table, fill_sink, save_style, write_table
+
+_STALE_SIDECARS = ("{name}.aux.xml", "{name}.ovr", "{name}.msk", "{name}.vat.dbf")
+_STALE_SHAPEFILE_PARTS = ("{stem}.qix", "{stem}.sbn", "{stem}.sbx", "{stem}.prj")
+
+
+class Outputs:
+    """Stages each output in a hidden folder beside its place, and moves them all on success.
+
+    Attributes
+    ----------
+    results
+        The outputs' entries in the run's results.
+    """
+
+    def __init__(self, context: QgsProcessingContext, inputs: Sequence[QgsMapLayer]) -> None:
+        self.results: dict[str, str] = {}
+        self._context, self._cleanup = context, ExitStack()
+        self._taken = [place for layer in inputs for place in _files_of(layer)]
+        self._destinations: dict[str, Destination] = {}
+        self._staging: dict[str, Path] = {}
+        self._tables: dict[str, Table] = {}
+
+    def reserve(self, name: str, destination: Destination) -> None:
+        """Check, before the long work, that an output can be written and would harm nothing."""
+        for other in self._taken:
+            if destination.collides_with(other):
+                raise InputError(f'{name} would overwrite "{other.title}". Choose another file.')
+        self._taken.append(
+            Destination(destination.uri, destination.path, destination.layer, title=name)
+        )
+        self._destinations[name], self.results[name] = destination, destination.uri
+        if (path := destination.path) is None:
+            return
+        if path.exists() and path.is_dir() != destination.is_folder:
+            raise InputError(f'{name}: a file and a folder cannot both be "{path}". Rename it.')
+        if _would_replace_foreign_style(path):
+            raise InputError(
+                f'{name} would replace the style "{path.stem}.qml" of another layer. Rename it.'
+            )
+        folder = path if destination.is_folder else path.parent
+        folder.mkdir(parents=True, exist_ok=True)
+        staging = tempfile.TemporaryDirectory(".part", ".geohazard-", folder, True)
+        self._staging[name] = Path(self._cleanup.enter_context(staging))
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._destinations
+
+    def path(self, name: str) -> Path:
+        """Where to write a file, or the files of a folder. Sidecars move along with it."""
+        destination = self._destinations[name]
+        assert destination.path is not None
+        return self._staging[name] / ("" if destination.is_folder else destination.path.name)
+
+    def table(self, name: str, table: Table) -> None:
+        """Write a vector layer or a plain table."""
+        self._tables[name] = table
+        if name in self._staging:
+            write_table(table, self.path(name), self._destinations[name].layer)
+
+    def __enter__(self) -> "Outputs":
+        return self
+
+    def __exit__(
+        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        with self._cleanup:
+            if kind is None:
+                self._commit()
+
+    def _commit(self) -> None:
+        with ExitStack() as undo:
+            for name, table in self._tables.items():
+                if name not in self._staging:
+                    self.results[name] = fill_sink(table, self.results[name], self._context)
+            for name in sorted(self._staging, key=self._joins_package):
+                if self._joins_package(name):
+                    self._add_to_package(name)
+                else:
+                    self._move(name, undo)
+            undo.pop_all()
+        for name in self._tables:
+            self._load_on_completion(name)
+
+    def _joins_package(self, name: str) -> bool:
+        return bool(self._destinations[name].layer) and self._destinations[name].exists
+
+    def _move(self, name: str, undo: ExitStack) -> None:
+        staging, file = self._staging[name], self.path(name)
+        fresh = [path.name for path in staging.iterdir()]
+        patterns = _STALE_SIDECARS + _STALE_SHAPEFILE_PARTS * (file.suffix.lower() == ".shp")
+        stale = [p.format(name=n, stem=Path(n).stem) for n in fresh for p in patterns]
+        replaced = Path(tempfile.mkdtemp(dir=staging))
+        moves = [(staging.parent / n, replaced / n) for n in fresh + stale]
+        for source, target in moves + [(staging / n, staging.parent / n) for n in fresh]:
+            if source.is_file():
+                source.replace(target)
+                undo.callback(target.replace, source)
+
+    def _add_to_package(self, name: str) -> None:
+        """Replace one layer in a transaction, and keep the others."""
+        destination = self._destinations[name]
+        with (
+            gdal_errors(),
+            gdal.OpenEx(str(self.path(name)), gdal.OF_VECTOR) as staged,
+            gdal.OpenEx(str(destination.path), gdal.OF_VECTOR | gdal.OF_UPDATE) as package,
+        ):
+            package.StartTransaction()
+            try:
+                package.CopyLayer(staged.GetLayer(0), destination.layer, ["OVERWRITE=YES"])
+                package.CommitTransaction()
+            except RuntimeError:
+                package.RollbackTransaction()
+                raise
+        self.results[name] = f"{destination.path}|layername={destination.layer}"
+        save_style(self._tables[name], self.results[name])
+
+    def _load_on_completion(self, name: str) -> None:
+        destination = self._destinations[name]
+        if destination.sink is not None and destination.sink.destinationProject is not None:
+            details = QgsProcessingContext.LayerDetails(
+                destination.sink.destinationName or destination.title,
+                destination.sink.destinationProject,
+                name,
+                QgsProcessingUtils.LayerHint.Vector,
+            )
+            self._context.addLayerToLoadOnCompletion(self.results[name], details)
+
+
+def _files_of(layer: QgsMapLayer) -> list[Destination]:
+    """A layer's own file and those that it draws on, such as the parts of a mosaic."""
+    place = Destination.of_layer(layer)
+    if isinstance(layer, QgsVectorLayer) and place.exists and not place.layer:
+        stored = QgsProviderRegistry.instance().querySublayers(str(place.path))
+        if len(stored) == 1:
+            return [Destination(place.uri, place.path, stored[0].name(), title=place.title)]
+    files = []
+    if isinstance(layer, QgsRasterLayer) and layer.providerType() == "gdal" and place.exists:
+        with gdal_errors(InputError), gdal.Open(layer.source().split("|")[0]) as dataset:
+            files = dataset.GetFileList() or []
+    return [place, *(Destination(file, Path(file).resolve(), title=place.title) for file in files)]
+
+
+def _would_replace_foreign_style(path: Path) -> bool:
+    """Styles go by the name without its ending, so ``a.tif`` would take that of ``a.shp``."""
+    if path.suffix.lower() not in (".tif", ".tiff", ".shp") or path.exists():
+        return False
+    endings = {other.suffix.lower() for other in path.parent.glob("*") if other.stem == path.stem}
+    return ".qml" in endings and bool(endings - {".qml", ".html", ".json"})

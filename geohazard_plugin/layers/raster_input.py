@@ -1,0 +1,211 @@
+"""Raster layers as readers on a run's grid."""
+
+import threading
+from contextlib import AbstractContextManager
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from osgeo import gdal
+from qgis.core import Qgis, QgsPalettedRasterRenderer, QgsRasterLayer
+
+from ...algorithms.arrays import Floats, Mask
+from ...algorithms.errors import InputError
+from ...algorithms.grid import Reader, Window, padded_reader
+from ...algorithms.parallel import map_in_threads
+from ...algorithms.progress import Progress
+from ...algorithms.values import as_text
+from .frame import Frame, metres_per_unit, wkt_of
+from .gdal_session import gdal_errors
+
+VOID_MARKERS = (-9999.0, -32767.0, -32768.0, -99999.0)
+"""Values that mean "no data" even where the file forgets to say so, as do those beyond ±1e30."""
+DEM_VOID_MARKERS = (*VOID_MARKERS, 32767.0, 65535.0)
+_HUGE = 1e30
+_ALIGNED = 1e-3  # of a cell: offsets up to this are rounding, not a different grid
+
+
+def data_bands(layer: QgsRasterLayer) -> list[int]:
+    """The numbers of a layer's bands, without any alpha band."""
+    alpha, provider = Qgis.RasterColorInterpretation.AlphaBand, layer.dataProvider()
+    return [n for n in range(1, layer.bandCount() + 1) if provider.colorInterpretation(n) != alpha]
+
+
+class RasterBand:
+    """One band, resampled to the frame's grid unless it lies on it already.
+
+    The CRS and nodata values are the QGIS layer's, so that what the user set there counts.
+
+    Parameters
+    ----------
+    resampling
+        GDAL's name for the method.
+    """
+
+    def __init__(
+        self,
+        layer: QgsRasterLayer,
+        frame: Frame,
+        band: int = 1,
+        resampling: str = "bilinear",
+        markers: tuple[float, ...] = VOID_MARKERS,
+    ) -> None:
+        self.name: str = layer.name()
+        if layer.providerType() != "gdal":
+            raise InputError(f'"{self.name}" is not a raster file. Export it as a GeoTIFF first.')
+        self._layer, self._frame, self._number, self._markers = layer, frame, band, markers
+        self._lock, provider = threading.Lock(), layer.dataProvider()
+        self._scale, self._offset = provider.bandScale(band), provider.bandOffset(band)
+        self._void_ranges = [(r.min(), r.max()) for r in provider.userNoDataValues(band)]
+        with self._reading():
+            self._file = gdal.Open(layer.source().split("|")[0])
+            self._stored = self._band = self._file.GetRasterBand(band)
+            self.description: str = self._stored.GetDescription()
+            self.unit: str = self._stored.GetUnitType()
+            declared = provider.useSourceNoDataValue(band)
+            self._nodata = self._stored.GetNoDataValue() if declared else None
+            self._masked = bool(self._stored.GetMaskFlags() & gdal.GMF_PER_DATASET)
+            self._extent = self._place_on_grid() or self._warp(resampling)
+
+    def numbers(self, factor: float = 1.0) -> Reader:
+        """A reader of the values, with the band's scale and offset, times ``factor``."""
+        scale, offset = self._scale * factor, self._offset * factor
+
+        def read(window: Window) -> Floats:
+            raw, void = self._read(window)
+            values = np.where(void, np.float32(np.nan), raw) if void.any() else raw
+            return values if (scale, offset) == (1, 0) else values.astype(float) * scale + offset
+
+        return padded_reader(read, self._extent)
+
+    def heights(self, unit_metres: float | None = None) -> tuple[Reader, float]:
+        """A reader in metres, and the length of the band's unit.
+
+        Unless given, the unit is the band's own, else that of the layer's CRS if it is a length.
+        """
+        crs, unit = self._layer.crs(), self.unit.casefold()
+        if unit_metres is None:
+            unit_metres = 1.0 if crs.isGeographic() else metres_per_unit(crs.mapUnits())
+            if any(word in unit for word in ("ft", "foot", "feet")):
+                unit_metres = 0.3048
+            elif unit == "m" or unit.startswith("met"):
+                unit_metres = 1.0
+        return self.numbers(unit_metres), unit_metres
+
+    def classes(
+        self, most: int, progress: Progress
+    ) -> tuple[tuple[str, ...], tuple[str, ...], Reader]:
+        """The codes on the grid, their titles, and a reader of each cell's place among them."""
+
+        def codes_in(window: Window) -> NDArray[Any]:
+            raw, void = self._read(window)
+            values = raw[~void] if void.any() else raw.ravel()
+            return np.unique(np.append(values[:1], values[1:][values[1:] != values[:-1]]))
+
+        tiles = [tile.clipped(self._extent) for tile in self._frame.grid.tiles()]
+        codes: NDArray[Any] = np.zeros(0)
+        for found in map_in_threads(codes_in, [t for t in tiles if min(t.shape)], progress):
+            codes = np.union1d(codes, found)
+            if len(codes) > most:
+                raise InputError(
+                    f'"{self.name}" has more than {most:,} different values, so it holds '
+                    "measurements, not classes. Give it in FACTORS instead of CATEGORIES."
+                )
+        of_byte = np.searchsorted(codes, np.arange(256)).astype(np.float32)
+
+        def read(window: Window) -> Floats:
+            raw, void = self._read(window)
+            places = of_byte.take(raw) if raw.dtype == np.uint8 else np.searchsorted(codes, raw)
+            return np.where(void, np.float32(np.nan), places) if void.any() else places
+
+        values, legend = (codes * self._scale + self._offset).tolist(), self._legend()
+        names = tuple(as_text(value) for value in values)
+        titles = tuple(legend.get(value) or name for value, name in zip(values, names, strict=True))
+        return names, titles, padded_reader(read, self._extent)
+
+    def _reading(self) -> AbstractContextManager[None]:
+        return gdal_errors(
+            lambda cause: InputError(
+                f'"{self.name}" cannot be read: {cause}. The file may be damaged or incomplete; '
+                "copy or export it again."
+            )
+        )
+
+    def _read(self, window: Window) -> tuple[NDArray[Any], Mask]:
+        """The stored values in a window inside the band, and which of them are voids."""
+        box = window.left - self._extent.left, window.top - self._extent.top, *window.shape[::-1]
+        with self._lock, self._reading():
+            raw = self._band.ReadAsArray(*box)
+            hidden = self._band.GetMaskBand().ReadAsArray(*box) == 0 if self._masked else False
+        void = ~np.isfinite(raw) | hidden
+        if self._nodata is not None:
+            with np.errstate(over="ignore"):
+                void |= raw == self._nodata
+        lowest, highest = (float(ufunc.reduce(raw, None)) for ufunc in (np.fmin, np.fmax))
+        for low, high in self._void_spans(lowest, highest):
+            void |= (raw >= low) & (raw <= high)
+        return raw, void
+
+    def _void_spans(self, lowest: float, highest: float) -> list[tuple[float, float]]:
+        """The ranges of undeclared void values that reach into a range of values."""
+        spans = [(marker, marker) for marker in self._markers] + self._void_ranges
+        spans += [(-np.inf, -_HUGE), (_HUGE, np.inf)]
+        return [(low, high) for low, high in spans if low <= highest and high >= lowest]
+
+    def _place_on_grid(self) -> Window | None:
+        """The band's window on the grid, if its cells are the grid's."""
+        grid, crs = self._frame.grid, self._layer.crs()
+        if self._file.GetGeoTransform(can_return_null=True) is None:
+            raise InputError(f'"{self.name}" is not georeferenced. Georeference it first.')
+        west, width, turn_x, north, turn_y, height = self._file.GetGeoTransform()
+        size = np.array([self._file.RasterXSize, self._file.RasterYSize])
+        corners = np.outer([0, 1], size * (width, height)) + np.array([west, north])
+        cells = (corners - grid.origin) / grid.cell_size * (1, -1)
+        first = np.rint(cells[0]).astype(int)
+        same_crs = not crs.isValid() or crs.horizontalCrs() == self._frame.crs
+        if turn_x or turn_y or not same_crs or abs(cells - [first, first + size]).max() > _ALIGNED:
+            return None
+        return Window(int(first[1]), int(first[0]), int(size[1]), int(size[0]))
+
+    def _warp(self, resampling: str) -> Window:
+        grid, nodata = self._frame.grid, self._nodata
+        if resampling != "near":
+            lowest, highest = self._stored.ComputeRasterMinMax(False)
+            spans = self._void_spans(lowest, highest)
+            if nodata is None and len(spans) == 1 and spans[0][0] == spans[0][1]:
+                nodata = spans[0][0]
+            elif spans:  # GDAL skips only one void value; it must not blend the others in
+                resampling = "near"
+        if nodata is None and self._stored.DataType in (gdal.GDT_Float32, gdal.GDT_Float64):
+            nodata = np.nan
+        self._warped = gdal.Warp(
+            "",
+            self._file,
+            format="VRT",
+            srcBands=[self._number],
+            srcSRS=wkt_of(self._layer.crs()) or self._frame.wkt or None,
+            dstSRS=self._frame.wkt or None,
+            outputBounds=grid.outline.bounds,
+            width=grid.shape[1],
+            height=grid.shape[0],
+            resampleAlg=resampling,
+            errorThreshold=0.01,
+            overviewLevel="NONE",  # overviews may have averaged class codes
+            outputType=gdal.GDT_Float64 if resampling == "near" else gdal.GDT_Float32,
+            srcNodata="None" if nodata is None else nodata,
+            dstNodata=np.nan,
+        )
+        self._band, self._nodata, self._masked = self._warped.GetRasterBand(1), None, False
+        return grid.extent
+
+    def _legend(self) -> dict[float, str]:
+        """Class names from the layer's style, else from the file."""
+        legend = dict(enumerate(self._stored.GetCategoryNames() or []))
+        table = self._stored.GetDefaultRAT()
+        if table is not None:
+            value, name = (table.GetColOfUsage(use) for use in (gdal.GFU_MinMax, gdal.GFU_Name))
+            for row in range(table.GetRowCount() if min(value, name) >= 0 else 0):
+                legend[table.GetValueAsDouble(row, value)] = table.GetValueAsString(row, name)
+        if isinstance(renderer := self._layer.renderer(), QgsPalettedRasterRenderer):
+            legend |= {entry.value: entry.label for entry in renderer.classes()}
+        return {float(value): name for value, name in legend.items()}

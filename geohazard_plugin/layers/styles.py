@@ -1,0 +1,72 @@
+"""Default styles, stored beside the rasters so that they also reach ``qgis_process`` users."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from qgis.core import (
+    QgsColorRampLegendNodeSettings,
+    QgsColorRampShader,
+    QgsPalettedRasterRenderer,
+    QgsRasterLayer,
+    QgsRasterRenderer,
+    QgsRasterShader,
+    QgsSingleBandPseudoColorRenderer,
+)
+from qgis.PyQt.QtGui import QColor
+
+from ...algorithms.values import Grade
+from ..palettes import HAZARD, Colour, colours
+
+
+class LegendEntry(NamedTuple):
+    """A value, its label and its colour."""
+
+    value: float
+    label: str
+    colour: Colour
+
+
+def grade_legend(grades: Sequence[Grade]) -> list[LegendEntry]:
+    """Hazard grades from pale to dark."""
+    return [
+        LegendEntry(grade.code, grade.title, colour)
+        for grade, colour in zip(grades, colours(HAZARD, len(grades)), strict=True)
+    ]
+
+
+def save_class_style(path: Path, classes: Sequence[LegendEntry]) -> None:
+    """One colour per value."""
+    entries = [
+        QgsPalettedRasterRenderer.Class(c.value, QColor(*c.colour), c.label) for c in classes
+    ]
+    _save(path, QgsPalettedRasterRenderer(None, 1, entries))
+
+
+def save_ramp_style(path: Path, stops: Sequence[float]) -> None:
+    """The hazard colours, blended between rising values."""
+    ramp = QgsColorRampShader(stops[0], stops[-1])
+    ramp.setColorRampItemList(
+        [
+            QgsColorRampShader.ColorRampItem(stop, QColor(*colour), f"{stop:.3g}")
+            for stop, colour in zip(stops, colours(HAZARD, len(stops)), strict=True)
+        ]
+    )
+    settings = QgsColorRampLegendNodeSettings()
+    settings.setUseContinuousLegend(False)  # the stops are far from evenly spaced
+    ramp.setLegendSettings(settings)
+    shader = QgsRasterShader(stops[0], stops[-1])
+    shader.setRasterShaderFunction(ramp)
+    renderer = QgsSingleBandPseudoColorRenderer(None, 1)
+    renderer.setClassificationMin(stops[0])
+    renderer.setClassificationMax(stops[-1])
+    renderer.setShader(shader)
+    _save(path, renderer)
+
+
+def _save(path: Path, renderer: QgsRasterRenderer) -> None:
+    layer = QgsRasterLayer(str(path), "", "gdal", QgsRasterLayer.LayerOptions(False))
+    layer.setRenderer(renderer)
+    message, saved = layer.saveNamedStyle(str(path.with_suffix(".qml")))
+    if not saved:
+        raise OSError(message)

@@ -1,0 +1,19 @@
+"""The colours of maps, legends and charts. Each ramp darkens steadily, so it needs no hue."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+Colour = tuple[int, int, int]
+
+HAZARD = ((255, 255, 178), (254, 204, 92), (253, 141, 60), (227, 26, 28), (128, 0, 38))
+"""Yellow to dark red, after Brewer's YlOrRd."""
+ORDERED = ((253, 231, 37), (94, 201, 98), (33, 145, 140), (59, 82, 139), (68, 1, 84))
+"""Yellow to dark violet, after viridis."""
+
+
+def colours(ramp: Sequence[Colour], count: int) -> list[Colour]:
+    """Evenly spaced colours from one end of a ramp to the other."""
+    places = np.linspace(0, len(ramp) - 1, count)
+    channels = [np.interp(places, range(len(ramp)), channel) for channel in zip(*ramp, strict=True)]
+    return [(round(r), round(g), round(b)) for r, g, b in np.transpose(channels).tolist()]

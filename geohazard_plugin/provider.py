@@ -1,0 +1,36 @@
+"""The ``geohazard`` Processing provider."""
+
+from qgis.core import QgsProcessingProvider
+from qgis.PyQt.QtGui import QIcon
+
+from .about import ICON, version
+from .tools.landslide.hazard import LandslideHazardTool
+from .tools.sample_data import SampleDataTool
+
+TOOLS = (LandslideHazardTool, SampleDataTool)
+
+
+class GeohazardProvider(QgsProcessingProvider):
+    """Lists the tools."""
+
+    def id(self) -> str:
+        return "geohazard"
+
+    def name(self) -> str:
+        return "Geohazard"
+
+    def icon(self) -> QIcon:
+        return QIcon(str(ICON))
+
+    def svgIconPath(self) -> str:
+        return str(ICON)
+
+    def versionInfo(self) -> str:
+        return version()
+
+    def supportedOutputRasterLayerExtensions(self) -> list[str]:
+        return ["tif", "tiff"]
+
+    def loadAlgorithms(self) -> None:
+        for tool in TOOLS:
+            self.addAlgorithm(tool())

@@ -1,0 +1,67 @@
+"""A map of classes over a hillshade, with coordinates, a scale bar and a legend."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
+
+from ...algorithms.arrays import Floats, Integers
+from ...algorithms.grid import Grid
+from ..layers.styles import LegendEntry
+from .charts import INK, chart, css, shortened
+
+_WIDTH, _LEFT, _LEGEND = 8.0, 0.45, 1.55  # inches
+
+
+def class_map(
+    grid: Grid, ranks: Integers, hillshade: Floats, step: int, legend: Sequence[LegendEntry]
+) -> str:
+    """Draw every ``step``-th cell. ``ranks`` count the legend's entries from 1; 0 is a void."""
+    across, down, _ = grid.typical_steps
+    aspect = grid.shape[0] * down / (grid.shape[1] * across)
+    width = min(_WIDTH - _LEFT - _LEGEND, 6.6 / aspect)
+    height = max(width * aspect, 2.6) + 0.45
+    palette = np.array([(232, 234, 237), *(entry.colour for entry in legend)], np.float32)
+    light = np.where(ranks > 0, np.minimum(0.68 + 0.42 * hillshade, 1), 1)
+    image = (palette[ranks] * light[..., None]).astype(np.uint8)
+    (west, north), (dx, dy) = grid.origin, grid.cell_size
+
+    def draw(figure: Figure) -> None:
+        axes = figure.add_axes((_LEFT / _WIDTH, 0.35 / height, width / _WIDTH, 1 - 0.45 / height))
+        edges = (west, west + ranks.shape[1] * step * dx, north - ranks.shape[0] * step * dy, north)
+        axes.imshow(image, extent=edges, aspect=down / dy / (across / dx), interpolation="none")
+        axes.set_xlim(west, west + grid.shape[1] * dx)
+        axes.set_ylim(north - grid.shape[0] * dy, north)
+        axes.spines[:].set_visible(True)
+        axes.xaxis.set_major_locator(MaxNLocator(max(int(width), 1)))
+        axes.yaxis.set_major_locator(MaxNLocator(max(int(width * aspect), 1)))
+        axes.ticklabel_format(style="plain", useOffset=False)
+        axes.tick_params(labelsize=7.5)
+        for label in axes.get_yticklabels():
+            label.set(rotation=90, verticalalignment="center")
+        handles = [Patch(fc=css(e.colour), ec=INK, lw=0.4) for e in reversed(legend)]
+        labels = [shortened(entry.label, 20) for entry in reversed(legend)]
+        if not ranks.all():
+            handles.append(Patch(fc="#e8eaed", ec=INK, lw=0.4))
+            labels.append("Not assessed")
+        axes.legend(handles, labels, loc="upper left", bbox_to_anchor=(1.01, 1), borderaxespad=0)
+
+        metres_per_inch = grid.shape[1] * across / width
+        power = 10 ** np.floor(np.log10(1.2 * metres_per_inch))
+        metres = max(n * power for n in (1, 2, 5) if n * power <= 1.2 * metres_per_inch)
+        start = _LEFT + width + 0.15
+        inches = {"transform": figure.dpi_scale_trans, "color": INK, "clip_on": False}
+        axes.plot(
+            [start, start + metres / metres_per_inch],
+            [0.4, 0.4],
+            lw=3,
+            solid_capstyle="butt",
+            **inches,
+        )
+        length = f"{metres / 1000:g} km" if metres >= 1000 else f"{metres:g} m"
+        axes.text(start, 0.48, length, **inches)
+        axes.text(start, 0.75, "▲ Grid north", **inches)
+
+    return chart(draw, _WIDTH, height)

@@ -1,0 +1,1 @@
+"""One Processing algorithm per file. Heavy imports wait until a tool runs."""

@@ -1,0 +1,110 @@
+"""What every tool shares: its description, and how errors and cancelling reach the user."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from qgis.core import (
+    QgsProcessingAlgorithm,
+    QgsProcessingContext,
+    QgsProcessingException,
+    QgsProcessingFeedback,
+    QgsProcessingOutputNumber,
+    QgsProcessingParameterDefinition,
+)
+from qgis.PyQt.QtGui import QIcon
+
+from ...algorithms.errors import Cancelled, InputError
+from ..about import ICON, RESOURCES
+
+if TYPE_CHECKING:
+    from ..layers.outputs import Outputs
+    from .run import Run
+
+
+class Tool(QgsProcessingAlgorithm):
+    """A Processing algorithm. Subclasses fill in the constants, `declare` and `execute`.
+
+    The help text is ``resources/help/<ID>.html``. ``NUMBERS`` names and describes the numbers
+    that `execute` returns.
+    """
+
+    ID: ClassVar[str]
+    TITLE: ClassVar[str]
+    SUMMARY: ClassVar[str]
+    GROUP: ClassVar[str]
+    TAGS: ClassVar[tuple[str, ...]]
+    NUMBERS: ClassVar[dict[str, str]] = {}
+
+    def declare(self) -> Iterable[QgsProcessingParameterDefinition]:
+        """The parameters, in the dialog's order."""
+        raise NotImplementedError
+
+    def execute(self, run: "Run", outputs: "Outputs") -> dict[str, float | None]:
+        """Do the work. Files reach their places only if this returns."""
+        raise NotImplementedError
+
+    def name(self) -> str:
+        return self.ID
+
+    def displayName(self) -> str:
+        return self.TITLE
+
+    def shortDescription(self) -> str:
+        return self.SUMMARY
+
+    def shortHelpString(self) -> str:
+        return (RESOURCES / "help" / f"{self.ID}.html").read_text(encoding="utf-8")
+
+    def group(self) -> str:
+        return self.GROUP
+
+    def groupId(self) -> str:
+        return self.GROUP.lower().replace(" ", "")
+
+    def tags(self) -> list[str]:
+        return list(self.TAGS)
+
+    def icon(self) -> QIcon:
+        return QIcon(str(ICON))
+
+    def createInstance(self) -> "Tool":
+        return type(self)()
+
+    def initAlgorithm(self, configuration: dict[str, Any] | None = None) -> None:
+        for parameter in self.declare():
+            self.addParameter(parameter)
+        for name, description in self.NUMBERS.items():
+            self.addOutput(QgsProcessingOutputNumber(name, description))
+
+    def processAlgorithm(
+        self,
+        parameters: dict[str, Any],
+        context: QgsProcessingContext,
+        feedback: QgsProcessingFeedback | None,
+    ) -> dict[str, Any]:
+        from ..layers.gdal_session import gdal_session
+        from ..layers.outputs import Outputs
+        from .run import Run
+
+        try:
+            run = Run(self, parameters, context, feedback or QgsProcessingFeedback())
+            with gdal_session(), Outputs(context, run.input_layers()) as outputs:
+                for name, destination in run.destinations().items():
+                    outputs.reserve(name, destination)
+                numbers = self.execute(run, outputs)
+                run.progress(1)
+            return {**outputs.results, **numbers}
+        except Cancelled:
+            # Returning would let qgis_process exit with 0, and a model go on to its next step.
+            raise QgsProcessingException("Cancelled. Nothing was written.") from None
+        except InputError as error:
+            raise QgsProcessingException(str(error)) from None
+        except OSError as error:
+            raise QgsProcessingException(
+                f"The results could not be written: {error}. Check that the folder is writable, "
+                "that the disk has room and that no other program has the file open."
+            ) from None
+        except MemoryError:
+            raise QgsProcessingException(
+                "The computer ran out of memory. Use a smaller area or larger cells."
+            ) from None

@@ -1,0 +1,152 @@
+"""From the factor parameters to a `FactorStack`."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import shapely
+
+from ....algorithms.errors import InputError
+from ....algorithms.landslide.factors import MOST_CLASSES, Factor, Role
+from ....algorithms.landslide.stack import (
+    FactorStack,
+    Source,
+    polygon_source,
+    rainfall_source,
+    raster_source,
+    terrain_source,
+)
+from ....algorithms.progress import Progress
+from ...layers.frame import Frame, Located
+from ...layers.raster_input import DEM_VOID_MARKERS, RasterBand, data_bands
+from ...layers.vectors import VectorInput
+from ..run import Run
+from .factor_parameters import DEM_UNITS
+
+
+class FactorInputs:
+    """The factor layers of a run. Making this checks what is cheap; `stack` reads them."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._dem = run.raster("DEM")
+        self._numeric, self._categories = run.layers("FACTORS"), run.layers("CATEGORIES")
+        self._rain = [layer for name in ("RAIN_MIN", "RAIN_MAX") if (layer := run.raster(name))]
+        self._polygons, self._fields = run.features("CATEGORY_LAYER"), run.texts("CATEGORY_FIELDS")
+        self._targets = [
+            VectorInput(layer, run.context, run.note).require(
+                "DISTANCE_TO", "points", "lines", "polygons"
+            )
+            for layer in run.layers("DISTANCE_TO")
+        ]
+        if len(self._rain) == 1:
+            raise InputError(
+                "Rainfall needs both RAIN_MIN and RAIN_MAX. With one raster, give it as both."
+            )
+        if bool(self._polygons) != bool(self._fields):
+            raise InputError("Give CATEGORY_LAYER and CATEGORY_FIELDS together, or neither.")
+        if self._polygons:
+            self._polygons.require("CATEGORY_LAYER", "polygons").field_indices(self._fields)
+        if not (self._covering or self._targets):
+            raise InputError(
+                "There are no factors. Give at least one of DEM, FACTORS, CATEGORIES, "
+                "CATEGORY_LAYER, DISTANCE_TO, or RAIN_MIN with RAIN_MAX."
+            )
+
+    @property
+    def _covering(self) -> list[Located]:
+        layers = [self._dem, *self._numeric, *self._categories, *self._rain, self._polygons]
+        return [layer for layer in layers if layer is not None]
+
+    def frame(self, others: Sequence[Located]) -> Frame:
+        """The grid of the DEM or first raster, else one over the polygons or ``others``."""
+        run = self._run
+        layers = [*self._covering, *others, *self._targets]
+        return Frame.of(layers, run.number("CELL_SIZE"), run.context, run.note)
+
+    def stack(self, frame: Frame, progress: Progress) -> FactorStack:
+        """Open every layer on the frame's grid."""
+        stage = progress.stages(1, 1, 1, 1)
+        sources = [
+            *self._terrain(frame),
+            *self._numbers(frame),
+            *self._class_rasters(frame, stage("")),
+            *self._class_polygons(frame, stage("")),
+            *self._distances(frame, stage("")),
+        ]
+        if self._rain:
+            low, high = (RasterBand(layer, frame).numbers() for layer in self._rain)
+            sources.append(rainfall_source(low, high, frame.grid, stage("")))
+        return FactorStack(frame.grid, _distinctly_named(sources))
+
+    def _terrain(self, frame: Frame) -> Iterator[Source]:
+        if self._dem is not None:
+            band = RasterBand(self._dem, frame, resampling="cubic", markers=DEM_VOID_MARKERS)
+            heights, unit = band.heights(list(DEM_UNITS.values())[self._run.integer("DEM_UNIT")])
+            if unit != 1:
+                self._run.note(f'The heights of "{band.name}" were read in units of {unit:.4f} m.')
+            yield terrain_source(band.name, heights, frame.grid)
+
+    def _numbers(self, frame: Frame) -> Iterator[Source]:
+        for layer in self._numeric:
+            numbers = data_bands(layer)
+            for number in numbers:
+                band = RasterBand(layer, frame, number)
+                name = band.name
+                if len(numbers) > 1:
+                    name = band.description or f"{band.name} band {number}"
+                yield raster_source(Factor(name, unit=band.unit), band.numbers())
+
+    def _class_rasters(self, frame: Frame, progress: Progress) -> Iterator[Source]:
+        stage = progress.stages(*[1] * len(self._categories))
+        for layer in self._categories:
+            if len(data_bands(layer)) > 1:
+                raise InputError(
+                    f'"{layer.name()}" has several bands, but CATEGORIES needs one band of class '
+                    "codes. Extract that band, or give measurements in FACTORS."
+                )
+            band = RasterBand(layer, frame, resampling="near")
+            classes, titles, reader = band.classes(MOST_CLASSES, stage(""))
+            yield raster_source(Factor(band.name, Role.CATEGORY, "", "", classes, titles), reader)
+
+    def _class_polygons(self, frame: Frame, progress: Progress) -> Iterator[Source]:
+        if self._polygons:
+            polygons, columns = self._polygons.read(frame.crs, self._fields, progress)
+            near = shapely.intersects(shapely.envelope(polygons), frame.grid.outline)
+            if not near.any():
+                raise InputError(
+                    f'No polygon of "{self._polygons.name()}" lies on the grid. Check that it is '
+                    "the right layer and that its CRS is set correctly."
+                )
+            for name, column in zip(self._fields, columns, strict=True):
+                values = [value for value, kept in zip(column, near, strict=True) if kept]
+                yield polygon_source(name, polygons[near], values, frame.grid)
+
+    def _distances(self, frame: Frame, progress: Progress) -> Iterator[Source]:
+        stage = progress.stages(*[1] * len(self._targets))
+        for layer in self._targets:
+            from ....algorithms.distance import FeatureDistance  # scipy.spatial is slow to load
+
+            geometries, _ = layer.read(frame.crs, progress=stage(""))
+            outline = frame.grid.outline
+            if not shapely.dwithin(geometries, outline, 10 * outline.length).any():
+                raise InputError(
+                    f'"{layer.name()}" in DISTANCE_TO has no feature on or near the grid. Check '
+                    "its CRS and any filter, or leave it out."
+                )
+            factor = Factor(layer.name(), Role.DISTANCE, f"Distance to {layer.name()}", "m")
+            yield raster_source(factor, FeatureDistance(geometries, frame.grid))
+
+
+def _distinctly_named(sources: list[Source]) -> list[Source]:
+    """Number the layers that share a role and a name."""
+    seen: list[tuple[Role, str]] = []
+    named = []
+    for source in sources:
+        first = source.factors[0]
+        seen.append((first.role, first.name.casefold()))
+        if (count := seen.count(seen[-1])) > 1:
+            title = first.title and f"{first.title} ({count})"
+            factor = replace(first, name=f"{first.name} ({count})", title=title)
+            source = Source(factor.name, (factor,), source.read)
+        named.append(source)
+    return named

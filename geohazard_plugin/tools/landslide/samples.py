@@ -1,0 +1,48 @@
+"""Synthetic inputs for the landslide tools."""
+
+from pathlib import Path
+
+import numpy as np
+from qgis.core import QgsCoordinateReferenceSystem
+
+from ....algorithms.grid import Grid
+from ....algorithms.landslide.synthetic import LAND_COVERS, synthetic_area
+from ....algorithms.progress import Progress
+from ...layers.frame import Frame
+from ...layers.raster_output import RasterWriter
+from ...layers.styles import LegendEntry
+from ...layers.tables import Column, Table, write_table
+from ...palettes import ORDERED, colours
+
+_GRID = Grid((480, 640), (25.0, 25.0), (500_000.0, 1_500_000.0))
+_CRS = "EPSG:32658"  # open ocean, so that nobody takes the mountains for a real place
+
+
+def write_samples(folder: Path, seed: int, progress: Progress) -> None:
+    """Write the rasters and vector layers of a synthetic mountain area."""
+    progress = progress.part(0, 1, "Making a synthetic mountain area")
+    area = synthetic_area(_GRID, seed=seed)
+    frame = Frame(_GRID, QgsCoordinateReferenceSystem(_CRS))
+    rasters = {
+        "dem": (area.dem.astype(np.float32), "Synthetic elevation (m)"),
+        "rain_min": (area.rain_min, "Synthetic rainfall, lower bound (mm)"),
+        "rain_max": (area.rain_max, "Synthetic rainfall, upper bound (mm)"),
+        "landcover": (area.land_cover.astype(np.uint8), "Synthetic land cover"),
+    }
+    for name, (values, title) in rasters.items():
+        with RasterWriter(folder / f"synthetic_{name}.tif", frame, values.dtype, title) as writer:
+            writer.write(_GRID.extent, values)
+            if name == "landcover":
+                covers = zip(LAND_COVERS, colours(ORDERED[::-1], len(LAND_COVERS)), strict=True)
+                writer.set_classes([LegendEntry(n, *cover) for n, cover in enumerate(covers, 1)])
+    progress(0.6)
+    vectors = {
+        "landslides": (area.landslides, []),
+        "faults": (area.faults, []),
+        "geology": (area.geology, [Column("rock", str, area.rocks)]),
+        "survey": (area.sites, [Column("grade", str, area.site_grades)]),
+    }
+    for name, (geometries, columns) in vectors.items():
+        origin = Column("origin", str, ["synthetic"] * len(geometries))
+        table = Table([*columns, origin], geometries, frame.crs)
+        write_table(table, folder / f"synthetic_{name}.gpkg")

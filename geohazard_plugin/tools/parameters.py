@@ -1,0 +1,148 @@
+"""Short ways to declare parameters, each with its help text."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from qgis.core import (
+    Qgis,
+    QgsProcessingParameterBoolean,
+    QgsProcessingParameterDefinition,
+    QgsProcessingParameterEnum,
+    QgsProcessingParameterFeatureSink,
+    QgsProcessingParameterFeatureSource,
+    QgsProcessingParameterField,
+    QgsProcessingParameterFileDestination,
+    QgsProcessingParameterFolderDestination,
+    QgsProcessingParameterMultipleLayers,
+    QgsProcessingParameterNumber,
+    QgsProcessingParameterRasterDestination,
+    QgsProcessingParameterRasterLayer,
+    QgsProcessingParameterString,
+)
+
+Parameter = QgsProcessingParameterDefinition
+POINTS = Qgis.ProcessingSourceType.VectorPoint
+LINES = Qgis.ProcessingSourceType.VectorLine
+POLYGONS = Qgis.ProcessingSourceType.VectorPolygon
+GEOMETRIES = Qgis.ProcessingSourceType.VectorAnyGeometry
+TABLES = Qgis.ProcessingSourceType.Vector
+RASTERS = Qgis.ProcessingSourceType.Raster
+
+
+def _make(kind: type, name: str, title: str, help_text: str, **options: Any) -> Parameter:
+    parameter = kind(name, title, **options)
+    parameter.setHelp(help_text)
+    return parameter
+
+
+def advanced(*parameters: Parameter) -> tuple[Parameter, ...]:
+    """Fold parameters away in the dialog."""
+    for parameter in parameters:
+        parameter.setFlags(parameter.flags() | Qgis.ProcessingParameterFlag.Advanced)
+    return parameters
+
+
+def raster(name: str, title: str, help_text: str, optional: bool = True) -> Parameter:
+    """One raster layer."""
+    return _make(QgsProcessingParameterRasterLayer, name, title, help_text, optional=optional)
+
+
+def layers(name: str, title: str, help_text: str, kind: Any) -> Parameter:
+    """Any number of layers of one kind."""
+    maker = QgsProcessingParameterMultipleLayers
+    return _make(maker, name, title, help_text, layerType=kind, optional=True)
+
+
+def features(
+    name: str, title: str, help_text: str, kinds: Sequence[Any], optional: bool = True
+) -> Parameter:
+    """A vector layer, or its selection."""
+    maker = QgsProcessingParameterFeatureSource
+    return _make(maker, name, title, help_text, types=list(kinds), optional=optional)
+
+
+def field(
+    name: str, title: str, help_text: str, layer: str, several: bool = False, optional: bool = True
+) -> Parameter:
+    """A field of any type, since numbers often come as text."""
+    options = {"parentLayerParameterName": layer, "allowMultiple": several, "optional": optional}
+    return _make(QgsProcessingParameterField, name, title, help_text, **options)
+
+
+def choice(name: str, title: str, help_text: str, options: Sequence[str]) -> Parameter:
+    """One of several options; the first is the default."""
+    maker = QgsProcessingParameterEnum
+    return _make(maker, name, title, help_text, options=list(options), defaultValue=0)
+
+
+def switch(name: str, title: str, help_text: str, default: bool) -> Parameter:
+    """On or off."""
+    return _make(QgsProcessingParameterBoolean, name, title, help_text, defaultValue=default)
+
+
+def integer(name: str, title: str, help_text: str, default: int, bounds: range) -> Parameter:
+    """A whole number within bounds."""
+    options = {"defaultValue": default, "minValue": bounds[0], "maxValue": bounds[-1]}
+    return _make(QgsProcessingParameterNumber, name, title, help_text, **options)
+
+
+def number(
+    name: str, title: str, help_text: str, default: float | None = None, most: float = 1e12
+) -> Parameter:
+    """A number from 0 up; optional if it has no default."""
+    kind = Qgis.ProcessingNumberParameterType.Double
+    options = {
+        "defaultValue": default,
+        "optional": default is None,
+        "minValue": 0,
+        "maxValue": most,
+    }
+    return _make(QgsProcessingParameterNumber, name, title, help_text, type=kind, **options)
+
+
+def text(name: str, title: str, help_text: str) -> Parameter:
+    """Optional text."""
+    return _make(QgsProcessingParameterString, name, title, help_text, optional=True)
+
+
+def seed() -> Parameter:
+    """The seed of every tool that draws random numbers."""
+    help_text = "The same inputs and seed always give the same result."
+    return integer("SEED", "Random seed", help_text, 0, range(2**31))
+
+
+def raster_output(
+    name: str, title: str, help_text: str, optional: bool = True, by_default: bool = False
+) -> Parameter:
+    """A GeoTIFF."""
+    options = {"optional": optional, "createByDefault": by_default or not optional}
+    return _make(QgsProcessingParameterRasterDestination, name, title, help_text, **options)
+
+
+def vector_output(
+    name: str, title: str, help_text: str, kind: Any, optional: bool = True
+) -> Parameter:
+    """A vector layer or a table."""
+    options = {"type": kind, "optional": optional, "createByDefault": not optional}
+    return _make(QgsProcessingParameterFeatureSink, name, title, help_text, **options)
+
+
+def folder_output(name: str, title: str, help_text: str) -> Parameter:
+    """A folder of files."""
+    return _make(QgsProcessingParameterFolderDestination, name, title, help_text)
+
+
+def model_output() -> Parameter:
+    """The saved model."""
+    help_text = "A JSON file with all that is needed to apply the model again."
+    options = {"fileFilter": "JSON files (*.json)", "optional": True, "createByDefault": False}
+    return _make(
+        QgsProcessingParameterFileDestination, "MODEL", "Saved model", help_text, **options
+    )
+
+
+def report_output() -> Parameter:
+    """The report."""
+    help_text = "One HTML file: the result, how far to trust it, and how to repeat it."
+    options = {"fileFilter": "HTML files (*.html)", "optional": True}
+    return _make(QgsProcessingParameterFileDestination, "REPORT", "Report", help_text, **options)

@@ -1,0 +1,175 @@
+"""One run of a tool: its parameter values, its log and its progress."""
+
+from typing import Any
+
+from qgis.core import (
+    Qgis,
+    QgsMapLayer,
+    QgsProcessingAlgorithm,
+    QgsProcessingContext,
+    QgsProcessingFeedback,
+    QgsProcessingOutputLayerDefinition,
+    QgsRasterLayer,
+    QgsVariantUtils,
+)
+
+from ...algorithms.errors import InputError
+from ...algorithms.progress import Progress
+from ..layers.destinations import Destination
+from ..layers.vectors import VectorInput
+from ..reports.record import RunRecord
+
+
+class Run:
+    """Reads parameters by name, and collects the notes that both the log and the report show."""
+
+    def __init__(
+        self,
+        tool: QgsProcessingAlgorithm,
+        parameters: dict[str, Any],
+        context: QgsProcessingContext,
+        feedback: QgsProcessingFeedback,
+    ) -> None:
+        self.tool, self.context, self.feedback = tool, context, feedback
+        self.progress = Progress(self._report, feedback.isCanceled)
+        self.notes: list[str] = []
+        self._parameters, self._stage = parameters, ""
+        known = [definition.name() for definition in tool.parameterDefinitions()]
+        # QGIS ignores a misspelt name, which would leave an input out unnoticed.
+        if unknown := [name for name in parameters if name not in known]:
+            raise InputError(
+                f"There is no parameter {', '.join(unknown)}. "
+                f"The parameters are: {', '.join(known)}."
+            )
+
+    def note(self, text: str) -> None:
+        """Tell the user something about the inputs."""
+        if text not in self.notes:
+            self.notes.append(text)
+            self.feedback.pushInfo(text)
+
+    def given(self, name: str) -> bool:
+        """Whether the user set a parameter."""
+        value = self._parameters.get(name)
+        if isinstance(value, str | list):
+            return len(value) > 0
+        return isinstance(value, QgsMapLayer) or not QgsVariantUtils.isNull(value)
+
+    def integer(self, name: str) -> int:
+        """A whole number, or the place of a choice."""
+        return int(self.tool.parameterAsInt(*self._of(name)))
+
+    def number(self, name: str) -> float:
+        """A number; 0 if it is optional and unset."""
+        return float(self.tool.parameterAsDouble(*self._of(name)))
+
+    def switch(self, name: str) -> bool:
+        """On or off."""
+        return bool(self.tool.parameterAsBoolean(*self._of(name)))
+
+    def text(self, name: str) -> str:
+        """Text, or a field's name; empty if unset."""
+        return str(self.tool.parameterAsString(*self._of(name)))
+
+    def texts(self, name: str) -> list[str]:
+        """The names of several fields."""
+        return [text for text in self.tool.parameterAsStrings(*self._of(name)) if text]
+
+    def raster(self, name: str) -> QgsRasterLayer | None:
+        """A raster layer; ``None`` if unset."""
+        return self.tool.parameterAsRasterLayer(*self._of(name)) if self.given(name) else None
+
+    def layers(self, name: str) -> list[QgsMapLayer]:
+        """The layers of a list, each of the kind that the parameter asks for."""
+        layers: list[QgsMapLayer] = self.tool.parameterAsLayerList(*self._of(name))
+        kind = self.tool.parameterDefinition(name).layerType()
+        wants_rasters = kind == Qgis.ProcessingSourceType.Raster
+        for layer in layers:
+            if isinstance(layer, QgsRasterLayer) != wants_rasters:
+                needed = "raster" if wants_rasters else "vector"
+                raise InputError(f'{name} takes {needed} layers, which "{layer.name()}" is not.')
+        return layers
+
+    def features(self, name: str) -> VectorInput | None:
+        """A vector layer or its selection; ``None`` if unset."""
+        if not self.given(name):
+            return None
+        source = self.tool.parameterAsSource(*self._of(name))
+        if source is None:
+            raise InputError(self.tool.invalidSourceError(self._parameters, name))
+        return VectorInput(source, self.context, self.note)
+
+    def input_layers(self) -> list[QgsMapLayer]:
+        """Every layer that the run reads."""
+        return [
+            layer
+            for definition in self.tool.parameterDefinitions()
+            for layer in self._layers_of(definition)
+        ]
+
+    def destinations(self) -> dict[str, Destination]:
+        """Where each requested output goes."""
+        destinations = {}
+        for definition in self.tool.destinationParameterDefinitions():
+            name = definition.name()
+            if not self.given(name):
+                continue
+            if definition.type() == "sink":
+                value = self._parameters[name]
+                if not isinstance(value, QgsProcessingOutputLayerDefinition):
+                    value = QgsProcessingOutputLayerDefinition(value)
+                destinations[name] = Destination.of_sink(value, definition, self.context)
+            elif definition.type() == "rasterDestination":
+                path = self.tool.parameterAsOutputLayer(*self._of(name))
+                destinations[name] = Destination.of_raster(path, name)
+            else:
+                path = self.tool.parameterAsFileOutput(*self._of(name))
+                destinations[name] = Destination.of_file(path, definition.type())
+        return destinations
+
+    def record(self) -> RunRecord:
+        """The notes, and every input that is set or has a default, to repeat the run."""
+        rows = []
+        for definition in self.tool.parameterDefinitions():
+            name = definition.name()
+            value = self._parameters[name] if self.given(name) else definition.defaultValue()
+            if definition.isDestination() or value is None:
+                continue
+            shown = [self._describe(layer, value) for layer in self._layers_of(definition)]
+            if definition.type() == "enum":
+                shown = [f"{self.integer(name)} ({definition.options()[self.integer(name)]})"]
+            elif definition.type() == "field":
+                shown = self.texts(name)
+            rows.append((name, definition.description(), "\n".join(shown or [self.text(name)])))
+        return RunRecord(self.tool.id(), rows, self.notes)
+
+    def _of(self, name: str) -> tuple[dict[str, Any], str, QgsProcessingContext]:
+        return self._parameters, name, self.context
+
+    def _layers_of(self, definition: Any) -> list[QgsMapLayer]:
+        name, kind = definition.name(), definition.type()
+        if not self.given(name) or kind not in ("raster", "source", "multilayer"):
+            return []
+        if kind == "multilayer":
+            return self.layers(name)
+        layer = (
+            self.raster(name)
+            if kind == "raster"
+            else self.tool.parameterAsVectorLayer(*self._of(name))
+        )
+        return [] if layer is None else [layer]
+
+    @staticmethod
+    def _describe(layer: QgsMapLayer, value: Any) -> str:
+        """A layer's source. Those of databases and services may hold passwords, so not those."""
+        is_file = layer.providerType() in ("ogr", "gdal") and Destination.of_layer(layer).exists
+        source = layer.source() if is_file else f"{layer.name()} ({layer.providerType()} layer)"
+        selected = getattr(value, "selectedFeaturesOnly", False)
+        condition = getattr(value, "filterExpression", "")
+        return source + " (selected features)" * selected + f" where {condition}" * bool(condition)
+
+    def _report(self, share: float, stage: str) -> None:
+        if stage and stage != self._stage:
+            self._stage = stage
+            self.feedback.setProgressText(stage)
+        self.feedback.setProgress(100 * share)

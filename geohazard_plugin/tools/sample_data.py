@@ -1,0 +1,33 @@
+"""``geohazard:sampledata``."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from . import parameters as p
+from .base import Tool
+
+if TYPE_CHECKING:
+    from ..layers.outputs import Outputs
+    from .run import Run
+
+
+class SampleDataTool(Tool):
+    """Synthetic inputs for trying the other tools."""
+
+    ID = "sampledata"
+    TITLE = "Create sample data"
+    SUMMARY = "Writes synthetic inputs for trying the other tools."
+    GROUP = "Getting started"
+    TAGS = ("sample", "demo", "example", "synthetic", "tutorial")
+
+    def declare(self) -> Iterable[p.Parameter]:
+        yield from p.advanced(p.seed())
+        yield p.folder_output(
+            "OUTPUT", "Sample data folder", 'Gets files whose names start with "synthetic".'
+        )
+
+    def execute(self, run: "Run", outputs: "Outputs") -> dict[str, float | None]:
+        from .landslide.samples import write_samples
+
+        write_samples(outputs.path("OUTPUT"), run.integer("SEED"), run.progress)
+        return {}
