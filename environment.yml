@@ -6,16 +6,15 @@ dependencies:
   - qgis=3.44
   - numpy
   - scipy
-  - shapely>=2
+  - shapely>=2.1
   - matplotlib-base
   - jinja2
   - scikit-learn
-  - threadpoolctl
   - pytest
   - hypothesis
   - ruff
   - mypy
   - pip
-  - git
+  - setuptools
   - pip:
       - pytest-qgis

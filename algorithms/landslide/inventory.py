@@ -70,24 +70,24 @@ class Inventory:
                 f'No feature of the inventory "{name}" lies on the rasters. Check that it is the '
                 "right layer and that its CRS is set correctly."
             )
-        if count < LEAST_LANDSLIDES:
-            where = "on the rasters" if mapped_area is None else "inside MAPPED_AREA"
-            raise InputError(
-                f'The inventory "{name}" has only {count} landslides {where}; at least '
-                f"{LEAST_LANDSLIDES} are needed. Add landslides or enlarge the area."
-            )
 
         # Landslides are numbered by place and size, so that the order of rows does not matter.
         firsts = np.full(len(parts), grid.cell_count)
         np.minimum.at(firsts, parts_of_cells, cells)
         numbers = np.argsort(np.lexsort((firsts, sizes)))[parts_of_cells]
         order = np.lexsort((numbers, -levels, cells))  # a shared cell: higher grade, then smaller
-        order = order[np.append(True, np.diff(cells[order]) > 0)]
+        order = order[np.diff(cells[order], prepend=-1) > 0]
         if not grades and len(order) > 0.9 * mapped.cell_count:
             raise InputError(
                 f'The inventory "{name}" covers {len(order) / mapped.cell_count:.0%} of the area, '
                 "which leaves no stable ground to compare it with. Give the landslides as "
                 "INVENTORY and the outline of the surveyed area as MAPPED_AREA."
+            )
+        if count < LEAST_LANDSLIDES:
+            where = "on the rasters" if mapped_area is None else "inside MAPPED_AREA"
+            raise InputError(
+                f'The inventory "{name}" has only {count} landslides {where}; at least '
+                f"{LEAST_LANDSLIDES} are needed. Add landslides or enlarge the area."
             )
         outside = len(parts) - count
         return cls(

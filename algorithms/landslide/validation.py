@@ -16,7 +16,8 @@ from .sample import Sample
 from .scores import GradeTable, Scores
 
 MOST_FOLDS = 20
-_MOST_BLOCKS = 200
+_MOST_BLOCKS = 100
+_RANGES_PER_BLOCK = 5  # so that most of a block lies out of reach of its neighbours
 _BLOCKS_PER_FOLD = 5
 
 
@@ -33,8 +34,8 @@ class Folds:
     def of(cls, sample: Sample, count: int, block_size: float = 0, seed: int = 0) -> "Folds":
         """Deal square blocks to folds. A landslide smaller than a block stays in one piece.
 
-        Without a ``block_size`` in metres, blocks are as wide as the distance over which
-        landslide density is autocorrelated, but no fewer than five per fold and no more than 200.
+        Without a ``block_size`` in metres, blocks are five times the distance over which
+        landslide density is autocorrelated, but no fewer than five per fold and no more than 100.
         """
         size = block_size or _block_size(sample, count)
         blocks = block_numbers(_anchors(sample, size), size)
@@ -126,7 +127,7 @@ def _block_size(sample: Sample, folds: int) -> float:
     known = sample.only(sample.surveyed)
     positions = known.positions.T
     reach = autocorrelation_range(positions, known.levels.astype(float), known.weights)
-    size = max(reach, size_for_count(sample.positions.T, _MOST_BLOCKS))
+    size = max(_RANGES_PER_BLOCK * reach, size_for_count(sample.positions.T, _MOST_BLOCKS))
     size = min(size, size_for_count(sample.positions.T, _BLOCKS_PER_FOLD * folds))
     sites = _anchors(sample, size)[sample.in_inventory]
     if len(np.unique(block_numbers(sites, size))) < 2 * folds:  # the inventory lies in one corner

@@ -73,7 +73,7 @@ class Frame:
         trial = grid_of(np.full(2, _VECTOR_CELLS), size / _VECTOR_CELLS)
         steps = np.array(trial.typical_steps[:2])
         cell = (cell_metres or float(f"{steps.max():.1g}")) * np.array(trial.cell_size) / steps
-        return cls(grid_of(np.ceil(size / cell - 1e-6), cell), crs)
+        return cls(grid_of(np.rint(size / cell), cell), crs)
 
     @property
     def wkt(self) -> str:

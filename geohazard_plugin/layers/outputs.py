@@ -123,16 +123,10 @@ class Outputs:
         destination = self._destinations[name]
         with (
             gdal_errors(),
-            gdal.OpenEx(str(self.path(name)), gdal.OF_VECTOR) as staged,
-            gdal.OpenEx(str(destination.path), gdal.OF_VECTOR | gdal.OF_UPDATE) as package,
+            gdal.OpenEx(str(destination.path), gdal.OF_UPDATE | gdal.OF_VECTOR) as package,
         ):
-            package.StartTransaction()
-            try:
-                package.CopyLayer(staged.GetLayer(0), destination.layer, ["OVERWRITE=YES"])
-                package.CommitTransaction()
-            except RuntimeError:
-                package.RollbackTransaction()
-                raise
+            options = ["-overwrite", "-gt", "unlimited", "-nln", destination.layer]
+            gdal.VectorTranslate(package, str(self.path(name)), options=options)
         self.results[name] = f"{destination.path}|layername={destination.layer}"
         save_style(self._tables[name], self.results[name])
 

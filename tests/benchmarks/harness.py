@@ -1,0 +1,85 @@
+"""Timing in fresh processes, the plugin's interfaces, and reporting against targets."""
+
+import functools
+import importlib
+import json
+import multiprocessing
+import pkgutil
+import re
+import statistics
+import subprocess
+import time
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+MISSED = []
+
+
+def target(name, measured, met):
+    print(f"{'met   ' if met else 'MISSED'} {name}: {measured}", flush=True)
+    if not met:
+        MISSED.append(name)
+
+
+@functools.cache
+def start_qgis():
+    """Start QGIS with the provider and all of its modules loaded."""
+    from qgis.core import QgsApplication
+
+    application = QgsApplication([], False)
+    application.initQgis()
+    from processing.core.Processing import Processing
+
+    import geohazard.geohazard_plugin as package
+    from geohazard import classFactory
+
+    Processing.initialize()
+    plugin = classFactory(None)
+    plugin.initProcessing()
+    for module in pkgutil.walk_packages(package.__path__, package.__name__ + "."):
+        importlib.import_module(module.name)
+    return application, plugin
+
+
+def processing_run(tool, parameters):
+    start_qgis()
+    import processing
+
+    return processing.run(tool, parameters)
+
+
+def qgis_process_seconds(tool, parameters):
+    """The whole command, start-up included."""
+    started = time.perf_counter()
+    subprocess.run(
+        ["qgis_process", "run", tool, "-"],
+        input=json.dumps({"inputs": parameters}),
+        text=True,
+        check=True,
+        capture_output=True,
+    )
+    return time.perf_counter() - started
+
+
+def measure(work, *arguments, prepare=None, repeats=3):
+    """Median seconds without start-up, and peak megabytes with it, each in a new process."""
+    runs = []
+    for _ in range(repeats):
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+            runs.append(pool.submit(_timed, work, arguments, prepare).result())
+    return statistics.median(run[0] for run in runs), max(run[1] for run in runs)
+
+
+def measure_tool(tool, parameters, repeats=3):
+    return measure(processing_run, tool, parameters, prepare=start_qgis, repeats=repeats)
+
+
+def _timed(work, arguments, prepare):
+    if prepare:
+        prepare()
+    started = time.perf_counter()
+    work(*arguments)
+    seconds = time.perf_counter() - started
+    # Unlike getrusage, this peak does not include the parent's.
+    peak = re.search(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())
+    return seconds, int(peak[1]) / 1024
