@@ -44,7 +44,7 @@ lint: $(READY) ## run ruff on all code and mypy on the source
 
 benchmark: $(ZIP) ## measure beside the peers; ARGS names single benchmarks
 	$(fresh_profile)
-	cd tests && $(IN_PROFILE) python -m benchmarks $(ARGS)
+	cd tests && $(IN_PROFILE) PYTHONUNBUFFERED=1 python -m benchmarks $(ARGS)
 
 package: $(ZIP) ## build the zip that QGIS installs
 

@@ -3,7 +3,7 @@
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Integers: TypeAlias = NDArray[np.integer[Any]]
@@ -30,6 +30,6 @@ def weighted_quantiles(values: Floats, weights: Floats, shares: Floats) -> Float
     return values[order[np.minimum(positions, len(order) - 1)]]
 
 
-def ratio(numerator: NDArray[Any], denominator: NDArray[Any] | float) -> Floats:
+def ratio(numerator: NDArray[Any], denominator: ArrayLike) -> Floats:
     """Divide, with NaN where the denominator is zero."""
     return numerator / np.where(np.asarray(denominator) == 0, np.nan, denominator)

@@ -10,7 +10,7 @@ from .spans import Spans, edges, single_parts
 
 _BLOCK = 4  # cells between the nodes at which the nearest segment is searched for
 _MARK_SPACING = 1.0  # cells between the marks that stand for a segment in the search
-_CLOSE = 3  # cells from a feature within which every cell searches for itself
+_CLOSE = 4  # cells from a feature within which every cell searches for itself
 
 
 class FeatureDistance:
@@ -41,7 +41,7 @@ class FeatureDistance:
         top, left = window.top // _BLOCK * _BLOCK, window.left // _BLOCK * _BLOCK
         rows = np.arange(top, window.top + window.height + _BLOCK, _BLOCK)
         columns = np.arange(left, window.left + window.width + _BLOCK, _BLOCK)
-        nodes = np.stack(np.meshgrid(columns, rows), axis=-1)
+        nodes = np.stack(np.meshgrid(columns, rows), axis=-1).astype(float)
         covered = Window(top, left, int(rows[-1]) - top, int(columns[-1]) - left)
         steps = Steps(*(np.broadcast_to(step, covered.shape) for step in self._grid.steps(covered)))
 

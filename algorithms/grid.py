@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -122,7 +123,7 @@ class Grid:
             west, north - self.shape[0] * height, west + self.shape[1] * width, north
         )
 
-    @property
+    @cached_property
     def typical_steps(self) -> tuple[float, float, float]:
         """The `Steps` averaged over the grid."""
         if self.ground is None:

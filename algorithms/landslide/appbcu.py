@@ -51,7 +51,7 @@ class Appbcu:
     """
 
     clusters: int = 0
-    first_clusters: int = 250
+    first_clusters: int = 140
     subsamples: int = 5
     sampling_share: float = 0.05
     representatives: int = 1200

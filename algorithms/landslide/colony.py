@@ -10,6 +10,7 @@ from ..progress import SILENT, Progress
 
 _CHOICES = 5  # nearest centres among which an ant chooses
 _LEAST_PHEROMONE = 0.01
+_GAIN = 0.001  # the least share of the cost that counts as a gain
 
 
 @dataclass
@@ -74,17 +75,17 @@ class AntColony:
             parents = np.argsort(costs)[: max(self.ants // 2, 1)]
             rivals = np.vstack([near[:1], self._breed(tours[parents], rng)])
             tours, costs = np.vstack([rivals, tours]), np.append(costs_of(rivals), costs)
-            winner, cost = tours[costs.argmin()], float(costs.min())
+            winner, cost = tours[costs.argmin()], max(float(costs.min()), 0)
             centres = move_centres(points, weights, winner, centres)
-            idle += 1
-            if cost < best - 1e-6 * scatter or iteration == 0:
-                best, idle, self.centres_, self.labels_ = cost, 0, centres, winner
-            self.costs_.append(max(best, 0))
+            idle = 0 if cost < best * (1 - _GAIN) else idle + 1
+            if cost < best:
+                best, self.centres_, self.labels_ = cost, centres, winner
+            self.costs_.append(best)
             if idle >= self.patience:
                 break
             self._lay_global_pheromone(winner, idle)
             if rng.random() < self.mutation:
-                deviation = np.sqrt(max(best, 0) / weights.sum() / points.shape[1])
+                deviation = np.sqrt(best / weights.sum() / points.shape[1])
                 noise = rng.standard_normal(centres.shape) * deviation / 2
                 centres = self.centres_ + noise.astype(points.dtype)
         return self

@@ -1,11 +1,10 @@
 """What drives a model: importance and response of each factor, collinearity, leaks."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, ratio, weighted_quantiles
+from ..arrays import Floats, Integers, ratio, weighted_quantiles
 from ..metrics import auc, ordinal_auc
 from ..parallel import map_in_threads
 from ..progress import SILENT, Progress
@@ -119,10 +118,10 @@ def find_leaks(sample: Sample) -> list[Factor]:
     return leaks
 
 
-def _by_area(sample: Sample, count: int) -> Sequence[int]:
+def _by_area(sample: Sample, count: int) -> Integers:
     """Cells of the sample that each stand for an equal part of the area."""
     covered = np.cumsum(sample.weights)
-    return list(np.searchsorted(covered, (np.arange(count) + 0.5) / count * covered[-1]))
+    return np.searchsorted(covered, (np.arange(count) + 0.5) / count * covered[-1])
 
 
 def _class_rates(known: Sample, classes: Floats) -> Floats:
@@ -136,7 +135,7 @@ def _observed(known: Sample, group: tuple[int, ...]) -> tuple[Floats, Floats]:
     values = known.values[list(group)].mean(axis=0)
     if known.factors[group[0]].role is Role.CATEGORY:
         weights = np.bincount(values.astype(int), known.balanced_weights())
-        common = np.argsort(-weights, kind="stable")[: min(_BINS, np.count_nonzero(weights))]
+        common = np.argsort(-weights, kind="stable")[: min(_BINS, int(np.count_nonzero(weights)))]
         return common.astype(float), _class_rates(known, values)[common]
     edges = weighted_quantiles(values, known.balanced_weights(), np.arange(1, _BINS) / _BINS)
     bins = np.unique(np.searchsorted(edges, values), return_inverse=True)[1]

@@ -14,8 +14,8 @@ from .rainfall import CONVINCING, rainfall_score
 from .sample import Sample
 from .space import Clusters, ClusterSpace
 
-_CELLS_AT_ONCE = 4096
-_MEMBERSHIPS_AT_ONCE = 512  # cells whose memberships fit in the processor's cache
+_CELLS_AT_ONCE = 8192
+_MEMBERSHIPS_AT_ONCE = 1024  # cells whose memberships fit in the processor's cache
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -21,7 +21,8 @@ _OVERVIEW_SIDE = 1200
 _INNER = np.s_[1:-1, 1:-1]
 
 
-class MapTile(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class MapTile:
     """A finished part of the map. Voids are NaN in the index and 0 in grades and clusters."""
 
     window: Window
@@ -103,14 +104,14 @@ def draw_map(
             if not everywhere:
                 areas[1] = area_of(ranks, count, inventory.mapped.paint(window) >= 0)
             areas[2] = area_of(ranks, count, inventory.events_in(window))
-        cluster_areas = np.zeros(model.cluster_count)
+        cluster_areas: Floats = np.zeros(model.cluster_count)
         if clusters is not None:
             cluster_areas = area_of(clusters, model.cluster_count)
         voids = (~valid, *(void[_INNER] for void in tile.voids))
         void_counts = np.array([np.count_nonzero(void) for void in voids])
         return MapTile(window, index, codes[ranks], clusters), areas, cluster_areas, void_counts
 
-    totals = []
+    totals: list[Any] = []
     for tile, *sums in map_in_threads(work, grid.tiles(tile_size), progress, threads):
         write(tile)
         totals = [a + b for a, b in zip(totals, sums, strict=True)] if totals else sums

@@ -14,7 +14,8 @@ from .intervals import interval_coordinates
 from .sample import Sample
 
 _CLUSTERED_CELLS = 6000
-_CLASS_AXES = 32  # per category; rarer classes share the origin
+_CLASS_AXES = 32  # per category
+_COMMON_CLASS = 0.005  # rarer classes get no axis, and share the origin
 _CLASS_LENGTH = 2.0
 
 
@@ -47,7 +48,7 @@ class ClusterSpace:
         for factor in selection.categories:
             shares = np.bincount(sample.values[factor].astype(int), weights)
             common = np.argsort(-shares, kind="stable")[:_CLASS_AXES]
-            axes += [(factor, value) for value in common if shares[value] >= 0.002]
+            axes += [(factor, value) for value in common if shares[value] >= _COMMON_CLASS]
         class_factors, class_values = np.array(axes, int).reshape(-1, 2).T
         rain_mean, rain_deviation = 0.0, 1.0
         if selection.rain:

@@ -9,6 +9,8 @@ import numpy as np
 from qgis.core import (
     Qgis,
     QgsCoordinateReferenceSystem,
+    QgsCoordinateTransform,
+    QgsCoordinateTransformContext,
     QgsCsException,
     QgsDistanceArea,
     QgsPointXY,
@@ -85,6 +87,18 @@ class Frame:
         """The grid for GDAL."""
         (west, north), (width, height) = self.grid.origin, self.grid.cell_size
         return west, width, 0, north, 0, -height
+
+    def bounds_in(self, crs: QgsCoordinateReferenceSystem) -> tuple[float, float, float, float]:
+        """West, south, east and north of the grid in another CRS."""
+        transform = QgsCoordinateTransform(self.crs, crs, QgsCoordinateTransformContext())
+        try:
+            box = transform.transformBoundingBox(QgsRectangle(*self.grid.outline.bounds))
+        except QgsCsException:
+            raise InputError(
+                f"The grid cannot be placed in {crs.userFriendlyIdentifier()}, the CRS of one of "
+                "the rasters. Check that raster's CRS."
+            ) from None
+        return box.xMinimum(), box.yMinimum(), box.xMaximum(), box.yMaximum()
 
 
 def wkt_of(crs: QgsCoordinateReferenceSystem) -> str:

@@ -125,7 +125,7 @@ class Outputs:
             gdal_errors(),
             gdal.OpenEx(str(destination.path), gdal.OF_UPDATE | gdal.OF_VECTOR) as package,
         ):
-            options = ["-overwrite", "-gt", "unlimited", "-nln", destination.layer]
+            options = ["-overwrite", "-gt", "unlimited", destination.layer]
             gdal.VectorTranslate(package, str(self.path(name)), options=options)
         self.results[name] = f"{destination.path}|layername={destination.layer}"
         save_style(self._tables[name], self.results[name])
@@ -149,7 +149,7 @@ def _files_of(layer: QgsMapLayer) -> list[Destination]:
         stored = QgsProviderRegistry.instance().querySublayers(str(place.path))
         if len(stored) == 1:
             return [Destination(place.uri, place.path, stored[0].name(), title=place.title)]
-    files = []
+    files: list[str] = []
     if isinstance(layer, QgsRasterLayer) and layer.providerType() == "gdal" and place.exists:
         with gdal_errors(InputError), gdal.Open(layer.source().split("|")[0]) as dataset:
             files = dataset.GetFileList() or []

@@ -13,7 +13,7 @@ from ...algorithms.arrays import Floats, Mask
 from ...algorithms.errors import InputError
 from ...algorithms.grid import Reader, Window, padded_reader
 from ...algorithms.parallel import map_in_threads
-from ...algorithms.progress import Progress
+from ...algorithms.progress import SILENT, Progress
 from ...algorithms.values import as_text
 from .frame import Frame, metres_per_unit, wkt_of
 from .gdal_session import gdal_errors
@@ -49,6 +49,7 @@ class RasterBand:
         band: int = 1,
         resampling: str = "bilinear",
         markers: tuple[float, ...] = VOID_MARKERS,
+        progress: Progress = SILENT,
     ) -> None:
         self.name: str = layer.name()
         if layer.providerType() != "gdal":
@@ -65,7 +66,7 @@ class RasterBand:
             declared = provider.useSourceNoDataValue(band)
             self._nodata = self._stored.GetNoDataValue() if declared else None
             self._masked = bool(self._stored.GetMaskFlags() & gdal.GMF_PER_DATASET)
-            self._extent = self._place_on_grid() or self._warp(resampling)
+            self._extent = self._place_on_grid() or self._warp(resampling, progress)
 
     def numbers(self, factor: float = 1.0) -> Reader:
         """A reader of the values, with the band's scale and offset, times ``factor``."""
@@ -113,7 +114,7 @@ class RasterBand:
                 )
         of_byte = np.searchsorted(codes, np.arange(256)).astype(np.float32)
 
-        def read(window: Window) -> Floats:
+        def read(window: Window) -> NDArray[Any]:
             raw, void = self._read(window)
             places = of_byte.take(raw) if raw.dtype == np.uint8 else np.searchsorted(codes, raw)
             return np.where(void, np.float32(np.nan), places) if void.any() else places
@@ -131,12 +132,13 @@ class RasterBand:
             )
         )
 
-    def _read(self, window: Window) -> tuple[NDArray[Any], Mask]:
+    def _read(self, window: Window, with_mask: bool = True) -> tuple[NDArray[Any], Mask]:
         """The stored values in a window inside the band, and which of them are voids."""
         box = window.left - self._extent.left, window.top - self._extent.top, *window.shape[::-1]
         with self._lock, self._reading():
             raw = self._band.ReadAsArray(*box)
-            hidden = self._band.GetMaskBand().ReadAsArray(*box) == 0 if self._masked else False
+            masked = with_mask and self._masked
+            hidden = self._band.GetMaskBand().ReadAsArray(*box) == 0 if masked else False
         void = ~np.isfinite(raw) | hidden
         if self._nodata is not None:
             with np.errstate(over="ignore"):
@@ -167,17 +169,14 @@ class RasterBand:
             return None
         return Window(int(first[1]), int(first[0]), int(size[1]), int(size[0]))
 
-    def _warp(self, resampling: str) -> Window:
+    def _warp(self, resampling: str, progress: Progress) -> Window:
         grid, nodata = self._frame.grid, self._nodata
         if resampling != "near":
-            lowest, highest = self._stored.ComputeRasterMinMax(False)
-            spans = self._void_spans(lowest, highest)
-            if nodata is None and len(spans) == 1 and spans[0][0] == spans[0][1]:
-                nodata = spans[0][0]
-            elif spans:  # GDAL skips only one void value; it must not blend the others in
+            voids = self._void_values(progress)
+            if len(voids) == 1:
+                nodata = voids[0]
+            elif voids:  # GDAL skips only one void value; it must not blend the others in
                 resampling = "near"
-        if nodata is None and self._stored.DataType in (gdal.GDT_Float32, gdal.GDT_Float64):
-            nodata = np.nan
         self._warped = gdal.Warp(
             "",
             self._file,
@@ -197,6 +196,26 @@ class RasterBand:
         )
         self._band, self._nodata, self._masked = self._warped.GetRasterBand(1), None, False
         return grid.extent
+
+    def _void_values(self, progress: Progress) -> list[float]:
+        """The distinct values that mark voids in the part of the file that the grid draws on."""
+        stored = self._extent = Window(0, 0, self._file.RasterYSize, self._file.RasterXSize)
+        west, south, east, north = self._frame.bounds_in(self._layer.crs())
+        to_cells = gdal.InvGeoTransform(self._file.GetGeoTransform())
+        corners = [
+            gdal.ApplyGeoTransform(to_cells, x, y) for x in (west, east) for y in (south, north)
+        ]
+        first, size = np.min(corners, axis=0), np.ptp(corners, axis=0)
+        margin = 3 + 0.02 * size  # for the resampling kernel
+        box = np.append((first - margin)[::-1], (size + 2 * margin)[::-1]).astype(int)
+        needed, found = Window(*box.tolist()).clipped(stored), np.zeros(0)
+        for top in range(needed.top, needed.top + needed.height * bool(needed.width), 256):
+            progress((top - needed.top) / needed.height)
+            raw, void = self._read(
+                Window(top, needed.left, 256, needed.width).clipped(needed), False
+            )
+            found = np.union1d(found, raw[void])
+        return list(found.tolist())
 
     def _legend(self) -> dict[float, str]:
         """Class names from the layer's style, else from the file."""

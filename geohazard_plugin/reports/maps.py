@@ -1,6 +1,7 @@
 """A map of classes over a hillshade, with coordinates, a scale bar and a legend."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -52,7 +53,11 @@ def class_map(
         power = 10 ** np.floor(np.log10(1.2 * metres_per_inch))
         metres = max(n * power for n in (1, 2, 5) if n * power <= 1.2 * metres_per_inch)
         start = _LEFT + width + 0.15
-        inches = {"transform": figure.dpi_scale_trans, "color": INK, "clip_on": False}
+        inches: dict[str, Any] = {
+            "transform": figure.dpi_scale_trans,
+            "color": INK,
+            "clip_on": False,
+        }
         axes.plot(
             [start, start + metres / metres_per_inch],
             [0.4, 0.4],

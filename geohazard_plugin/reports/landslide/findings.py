@@ -64,7 +64,7 @@ def cautions(result: StudyResult) -> Iterator[str]:
         )
     doubts = [doubt is not None for doubt in result.review.doubts]
     if model.cluster_levels is not None and any(doubts):
-        share = summary.cluster_areas[doubts].sum() / summary.cluster_areas.sum()
+        share = float(summary.cluster_areas[doubts].sum() / summary.cluster_areas.sum())
         yield (
             f"{sum(doubts)} of {model.cluster_count} clusters ({_share(share)} of the map) are "
             "tied or unsurveyed. Their grades are provisional until an expert reviews them."

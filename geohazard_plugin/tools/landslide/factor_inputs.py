@@ -65,32 +65,34 @@ class FactorInputs:
 
     def stack(self, frame: Frame, progress: Progress) -> FactorStack:
         """Open every layer on the frame's grid."""
-        stage = progress.stages(1, 1, 1, 1)
+        stage, polling = progress.stages(1, 1, 1, 1), progress.muted()
         sources = [
-            *self._terrain(frame),
-            *self._numbers(frame),
+            *self._terrain(frame, polling),
+            *self._numbers(frame, polling),
             *self._class_rasters(frame, stage("")),
             *self._class_polygons(frame, stage("")),
             *self._distances(frame, stage("")),
         ]
         if self._rain:
-            low, high = (RasterBand(layer, frame).numbers() for layer in self._rain)
+            low, high = (
+                RasterBand(layer, frame, progress=polling).numbers() for layer in self._rain
+            )
             sources.append(rainfall_source(low, high, frame.grid, stage("")))
         return FactorStack(frame.grid, _distinctly_named(sources))
 
-    def _terrain(self, frame: Frame) -> Iterator[Source]:
+    def _terrain(self, frame: Frame, progress: Progress) -> Iterator[Source]:
         if self._dem is not None:
-            band = RasterBand(self._dem, frame, resampling="cubic", markers=DEM_VOID_MARKERS)
+            band = RasterBand(self._dem, frame, 1, "cubic", DEM_VOID_MARKERS, progress)
             heights, unit = band.heights(list(DEM_UNITS.values())[self._run.integer("DEM_UNIT")])
             if unit != 1:
                 self._run.note(f'The heights of "{band.name}" were read in units of {unit:.4f} m.')
             yield terrain_source(band.name, heights, frame.grid)
 
-    def _numbers(self, frame: Frame) -> Iterator[Source]:
+    def _numbers(self, frame: Frame, progress: Progress) -> Iterator[Source]:
         for layer in self._numeric:
             numbers = data_bands(layer)
             for number in numbers:
-                band = RasterBand(layer, frame, number)
+                band = RasterBand(layer, frame, number, progress=progress)
                 name = band.name
                 if len(numbers) > 1:
                     name = band.description or f"{band.name} band {number}"
