@@ -3,11 +3,12 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Integers
+from .arrays import Floats, Integers
 from .errors import InputError
 
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "-", "--", "?"}
@@ -103,6 +104,44 @@ def grades_of(
     return grades, np.append(levels, -1)[places]
 
 
+def numbers_of(values: Sequence[object], field: str, decimal_comma: bool = False) -> Floats:
+    """A column as numbers, which may be stored as text; NaN where one is missing.
+
+    A comma is the decimal mark if ``decimal_comma`` says so (in a semicolon file) or if the column
+    leaves no doubt. Otherwise 1,234 could be a thousand times too large or small, and is an error.
+
+    >>> numbers_of(["1,5", " 1,234", "n/a", 7], "depth").tolist()
+    [1.5, 1.234, nan, 7.0]
+    """
+    with suppress(ValueError, TypeError):
+        if not np.isinf(numbers := np.array(values, float)).any():
+            return numbers
+    texts = {row: value for row, value in enumerate(values) if not isinstance(value, int | float)}
+    numbers = np.array([np.nan if row in texts else v for row, v in enumerate(values)], float)
+    written = {row: re.sub(r"\s(?=\d{3})", "", as_text(value)) for row, value in texts.items()}
+    written = {
+        row: t.replace("−", "-") for row, t in written.items() if t.casefold() not in _MISSING
+    }
+    with_comma = [text for text in written.values() if "," in text]
+    grouping = any(_grouped(t, ",") and (t.count(",") > 1 or "." in t) for t in with_comma)
+    decimal = bool(with_comma) and (decimal_comma or not all(_grouped(t, ",") for t in with_comma))
+    for row, text in written.items():
+        where = f'Field "{field}", row {row + 1}: "{as_text(texts[row])}"'
+        if grouping and _grouped(text, ","):
+            text = text.replace(",", "")
+        elif _grouped(text, ".") and (text.count(".") > 1 or "," in text):
+            text = text.replace(".", "")
+        elif _grouped(text, ".") if decimal else _grouped(text, ","):
+            raise InputError(
+                f"{where} could be a decimal or have a thousands separator. Save the column "
+                "without thousands separators, and with a point as the decimal mark."
+            )
+        if (number := _number(text)) is None:
+            raise InputError(f"{where} is not a number. Correct it, or leave it empty.")
+        numbers[row] = number
+    return np.where(np.isinf(numbers), np.nan, numbers)
+
+
 def split_list(text: str) -> list[str]:
     """The items of a typed list: between semicolons if there are any, else between commas."""
     items = re.split("[;；]" if re.search("[;；]", text) else "[,，、]", text)
@@ -117,6 +156,12 @@ def numbers_in(text: str, name: str) -> tuple[float, ...]:
             raise InputError(f'{name}: "{item}" is not a number. Write them like 0.01, 0.05, 0.2.')
         numbers.append(number)
     return tuple(numbers)
+
+
+def _grouped(text: str, mark: str) -> bool:
+    """Whether the mark could be separating thousands."""
+    other = "," if mark == "." else "."
+    return bool(re.fullmatch(rf"[+-]?[1-9]\d{{0,2}}([{mark}]\d{{3}})+([{other}]\d*)?", text))
 
 
 def _number(text: str) -> float | None:

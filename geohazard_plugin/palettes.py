@@ -10,6 +10,7 @@ HAZARD = ((255, 255, 178), (254, 204, 92), (253, 141, 60), (227, 26, 28), (128, 
 """Yellow to dark red, after Brewer's YlOrRd."""
 ORDERED = ((253, 231, 37), (94, 201, 98), (33, 145, 140), (59, 82, 139), (68, 1, 84))
 """Yellow to dark violet, after viridis."""
+NO_RESULT = (215, 218, 222)
 
 
 def colours(ramp: Sequence[Colour], count: int) -> list[Colour]:

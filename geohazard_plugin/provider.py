@@ -4,10 +4,10 @@ from qgis.core import QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from .about import ICON, version
-from .tools.landslide.hazard import LandslideHazardTool
+from .tools import landslide
 from .tools.sample_data import SampleDataTool
 
-TOOLS = (LandslideHazardTool, SampleDataTool)
+TOOLS = (*landslide.TOOLS, SampleDataTool)
 
 
 class GeohazardProvider(QgsProcessingProvider):

@@ -17,9 +17,11 @@ from qgis.core import (
 )
 
 from ...algorithms.errors import InputError
+from ...algorithms.progress import SILENT, Progress
 from .destinations import Destination
 from .gdal_session import gdal_errors
-from .tables import Table, fill_sink, save_style, write_table
+from .table_output import fill_sink, save_style, write_table
+from .tables import Table
 
 _STALE_SIDECARS = ("{name}.aux.xml", "{name}.ovr", "{name}.msk", "{name}.vat.dbf")
 _STALE_SHAPEFILE_PARTS = ("{stem}.qix", "{stem}.sbn", "{stem}.sbx", "{stem}.prj")
@@ -73,11 +75,11 @@ class Outputs:
         assert destination.path is not None
         return self._staging[name] / ("" if destination.is_folder else destination.path.name)
 
-    def table(self, name: str, table: Table) -> None:
+    def table(self, name: str, table: Table, progress: Progress = SILENT) -> None:
         """Write a vector layer or a plain table."""
         self._tables[name] = table
         if name in self._staging:
-            write_table(table, self.path(name), self._destinations[name].layer)
+            write_table(table, self.path(name), self._destinations[name].layer, progress)
 
     def __enter__(self) -> "Outputs":
         return self

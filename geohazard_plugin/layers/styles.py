@@ -1,22 +1,27 @@
-"""Default styles, stored beside the rasters so that they also reach ``qgis_process`` users."""
+"""Default styles, stored with the outputs so that they also reach ``qgis_process`` users."""
 
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from qgis.core import (
+    QgsCategorizedSymbolRenderer,
     QgsColorRampLegendNodeSettings,
     QgsColorRampShader,
     QgsPalettedRasterRenderer,
     QgsRasterLayer,
     QgsRasterRenderer,
     QgsRasterShader,
+    QgsRendererCategory,
     QgsSingleBandPseudoColorRenderer,
+    QgsSymbol,
+    QgsVectorLayer,
 )
 from qgis.PyQt.QtGui import QColor
 
 from ...algorithms.values import Grade
-from ..palettes import HAZARD, Colour, colours
+from ..palettes import HAZARD, NO_RESULT, Colour, colours
+from .tables import Style
 
 
 class LegendEntry(NamedTuple):
@@ -33,6 +38,20 @@ def grade_legend(grades: Sequence[Grade]) -> list[LegendEntry]:
         LegendEntry(grade.code, grade.title, colour)
         for grade, colour in zip(grades, colours(HAZARD, len(grades)), strict=True)
     ]
+
+
+def class_style(column: str, classes: Sequence[LegendEntry], rest: str = "Not assessed") -> Style:
+    """One colour per value of a table's column, and grey for the rest."""
+
+    def apply(layer: QgsVectorLayer, names: dict[str, str]) -> None:
+        categories = []
+        for value, label, colour in (*classes, (None, rest, NO_RESULT)):
+            symbol = QgsSymbol.defaultSymbol(layer.geometryType())
+            symbol.setColor(QColor(*colour))
+            categories.append(QgsRendererCategory(value, symbol, label))
+        layer.setRenderer(QgsCategorizedSymbolRenderer(names[column], categories))
+
+    return apply
 
 
 def save_class_style(path: Path, classes: Sequence[LegendEntry]) -> None:

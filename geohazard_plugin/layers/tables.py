@@ -1,34 +1,34 @@
-"""Writing vector layers and plain tables."""
+"""Result tables: new features, or an input's features with columns added."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain, count
-from pathlib import Path
 from typing import Any
 
 import shapely
 from qgis.core import (
     Qgis,
     QgsCoordinateReferenceSystem,
-    QgsCoordinateTransformContext,
     QgsFeature,
-    QgsFeatureSink,
+    QgsFeatureRequest,
     QgsField,
     QgsFields,
     QgsGeometry,
-    QgsProcessingContext,
-    QgsProcessingUtils,
-    QgsVectorFileWriter,
     QgsVectorLayer,
 )
 from qgis.PyQt.QtCore import QMetaType
 
 from ...algorithms.arrays import Geometries
+from ...algorithms.errors import InputError
+from .vectors import VectorInput
+
+Style = Callable[[QgsVectorLayer, dict[str, str]], None]
+"""Styles a layer, given the name that each of the table's columns ended up with."""
 
 _TYPES = {int: QMetaType.Type.LongLong, float: QMetaType.Type.Double, str: QMetaType.Type.QString}
 _SHAPES = (Qgis.WkbType.Point, Qgis.WkbType.MultiLineString, Qgis.WkbType.MultiPolygon)
-_FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 @dataclass(frozen=True)
@@ -43,115 +43,80 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Columns, with geometries of one dimension or without any, and how to style the layer."""
+    """Columns, and how to style the layer.
+
+    Parameters
+    ----------
+    geometries, crs
+        Geometries of one dimension. They replace those of ``source``.
+    source
+        An input whose rows, in order and with all their fields, the columns are added to.
+    """
 
     columns: Sequence[Column]
     geometries: Geometries | None = None
     crs: QgsCoordinateReferenceSystem = field(default_factory=QgsCoordinateReferenceSystem)
-    style: Callable[[QgsVectorLayer], None] | None = None
+    source: VectorInput | None = None
+    style: Style | None = None
 
     @property
-    def shape(self) -> Any:
-        """The layer's geometry type."""
-        if self.geometries is None:
-            return Qgis.WkbType.NoGeometry
-        return _SHAPES[shapely.get_dimensions(self.geometries).max(initial=0)]
+    def row_count(self) -> int:
+        """How many rows there are."""
+        return len(self.columns[0].values)
 
-    def fields(self) -> QgsFields:
-        """The columns as QGIS fields."""
-        fields = QgsFields()
+    @cached_property
+    def names(self) -> list[str]:
+        """Each column's field name: ten bytes at most, for shapefiles, and never one in use."""
+        taken = {"fid", "geom", *(name.casefold() for name in self._source_fields().names())}
+        names = []
         for column in self.columns:
-            fields.append(QgsField(column.name, _TYPES[column.kind]))
-        return fields
+            stem = re.sub(r"\W+", "_", column.name).strip("_") or "field"
+            for ending in chain([""], (f"_{number}" for number in count(2))):
+                name = stem.encode()[: 10 - len(ending)].decode(errors="ignore") + ending
+                if name.casefold() not in taken:
+                    break
+            taken.add(name.casefold())
+            names.append(name)
+        return names
 
-    def features(self, for_spreadsheet: bool = False) -> Iterator[QgsFeature]:
-        """The rows. For a spreadsheet, text that it would run as a formula is quoted."""
-        fields = self.fields()
+    def schema(self) -> tuple[QgsFields, Qgis.WkbType, QgsCoordinateReferenceSystem]:
+        """The layer's fields, geometry type and CRS."""
+        fields = self._source_fields()
+        for name, column in zip(self.names, self.columns, strict=True):
+            fields.append(QgsField(name, _TYPES[column.kind]))
+        if self.geometries is not None:
+            return fields, _SHAPES[shapely.get_dimensions(self.geometries).max(initial=0)], self.crs
+        if self.source is not None:
+            return fields, self.source.shape(), self.source.crs()
+        return fields, Qgis.WkbType.NoGeometry, self.crs
+
+    def features(self) -> Iterator[QgsFeature]:
+        """The rows."""
+        fields, shape, _ = self.schema()
         shapes = None if self.geometries is None else shapely.to_wkb(self.geometries)
+        features = self.source.features(QgsFeatureRequest()) if self.source else None
         for number, row in enumerate(zip(*(c.values for c in self.columns), strict=True)):
-            values = [None if value != value else value for value in row]
-            feature = QgsFeature(fields)
-            feature.setAttributes([_inert(v) for v in values] if for_spreadsheet else values)
-            if shapes is not None and shapes[number] is not None:
+            feature = QgsFeature() if features is None else next(features, None)
+            if feature is None:
+                raise InputError("The input layer changed during the run. Run the tool again.")
+            values = feature.attributes() + [None if value != value else value for value in row]
+            feature.setFields(fields, False)
+            feature.setAttributes(values)
+            if shapes is not None:
                 geometry = QgsGeometry()
-                geometry.fromWkb(shapes[number])
-                if self.shape != Qgis.WkbType.Point:
-                    geometry.convertToMultiType()
+                if shapes[number] is not None:
+                    geometry.fromWkb(shapes[number])
+                    if shape != Qgis.WkbType.Point:
+                        geometry.convertToMultiType()
                 feature.setGeometry(geometry)
             yield feature
 
+    def apply_style(self, layer: QgsVectorLayer) -> None:
+        """Give a layer that holds this table its field titles and its renderer."""
+        for name, column in zip(self.names, self.columns, strict=True):
+            layer.setFieldAlias(layer.fields().indexOf(name), column.title)
+        if self.style is not None and layer.isSpatial():
+            self.style(layer, {c.name: n for c, n in zip(self.columns, self.names, strict=True)})
 
-def with_free_names(columns: Sequence[Column]) -> list[Column]:
-    """Rename columns so that each name fits a shapefile (ten bytes) and is used once."""
-    taken, renamed = {"fid", "geom"}, []
-    for column in columns:
-        stem = re.sub(r"\W+", "_", column.name).strip("_") or "field"
-        for ending in chain([""], (f"_{number}" for number in count(2))):
-            name = stem.encode()[: 10 - len(ending)].decode(errors="ignore") + ending
-            if name.casefold() not in taken:
-                break
-        taken.add(name.casefold())
-        renamed.append(replace(column, name=name))
-    return renamed
-
-
-def write_table(table: Table, path: Path, layer: str = "") -> None:
-    """Write a new file, in the format that its ending names."""
-    options = QgsVectorFileWriter.SaveVectorOptions()
-    options.driverName = QgsVectorFileWriter.driverForExtension(path.suffix)
-    options.layerName, options.fileEncoding = layer or path.stem, "UTF-8"
-    is_csv = options.driverName == "CSV"
-    options.layerOptions = ["WRITE_BOM=YES"] if is_csv else []  # or Excel misreads Chinese
-    writer = QgsVectorFileWriter.create(
-        str(path), table.fields(), table.shape, table.crs, QgsCoordinateTransformContext(), options
-    )
-    if writer.hasError() != QgsVectorFileWriter.WriterError.NoError:
-        raise OSError(writer.errorMessage())
-    _add_features(table, writer, is_csv)
-    del writer  # closes the file
-    if options.driverName in ("GPKG", "ESRI Shapefile"):
-        save_style(table, str(path))
-
-
-def fill_sink(table: Table, uri: str, context: QgsProcessingContext) -> str:
-    """Write to a memory or database layer, and return what identifies it."""
-    sink, identifier = QgsProcessingUtils.createFeatureSink(
-        uri, context, table.fields(), table.shape, table.crs
-    )
-    _add_features(table, sink)
-    del sink
-    _apply_style(table, QgsProcessingUtils.mapLayerFromString(identifier, context))
-    return str(identifier)
-
-
-def save_style(table: Table, uri: str) -> None:
-    """Store the table's style as the default of the layer that it was written to."""
-    layer = QgsVectorLayer(uri, "", "ogr")
-    if not layer.isValid() or layer.featureCount() != len(table.columns[0].values):
-        raise OSError(f'"{Path(uri).name}" came out incomplete')
-    if table.style is None and not any(column.title for column in table.columns):
-        return
-    _apply_style(table, layer)
-    if layer.storageType() == "GPKG":
-        layer.saveStyleToDatabaseV2("Geohazard", "", True, "")
-    else:
-        layer.saveNamedStyle(layer.styleURI())
-
-
-def _apply_style(table: Table, layer: QgsVectorLayer) -> None:
-    for column in table.columns:
-        layer.setFieldAlias(layer.fields().indexOf(column.name), column.title)
-    if table.style is not None:
-        table.style(layer)
-
-
-def _add_features(table: Table, sink: QgsFeatureSink, for_spreadsheet: bool = False) -> None:
-    features = list(table.features(for_spreadsheet))
-    if not sink.addFeatures(features, QgsFeatureSink.Flag.FastInsert) or not sink.flushBuffer():
-        raise OSError(sink.lastError())
-
-
-def _inert(value: Any) -> Any:
-    if isinstance(value, str) and value.startswith(_FORMULA_STARTS):
-        return value if value[1:].replace(".", "", 1).isdecimal() else "'" + value
-    return value
+    def _source_fields(self) -> QgsFields:
+        return QgsFields(self.source.fields()) if self.source else QgsFields()

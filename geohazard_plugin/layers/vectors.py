@@ -1,6 +1,6 @@
 """Vector layers to shapely geometries and plain values."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,9 @@ import shapely
 from qgis.core import (
     Qgis,
     QgsCoordinateReferenceSystem,
+    QgsFeature,
     QgsFeatureRequest,
+    QgsFields,
     QgsProcessingContext,
     QgsProcessingFeatureSource,
     QgsRectangle,
@@ -17,9 +19,11 @@ from qgis.core import (
     QgsWkbTypes,
 )
 
-from ...algorithms.arrays import Geometries
+from ...algorithms.arrays import Floats, Geometries
 from ...algorithms.errors import InputError
 from ...algorithms.progress import SILENT, Progress
+from ...algorithms.values import numbers_of
+from .destinations import Destination
 
 _KINDS = {
     Qgis.GeometryType.Point: "points",
@@ -37,10 +41,11 @@ class VectorInput:
         source: QgsProcessingFeatureSource | QgsVectorLayer,
         context: QgsProcessingContext,
         note: Callable[[str], None],
+        layer: QgsVectorLayer | None = None,
     ) -> None:
-        self._owner = source  # a Processing source only borrows the layer
+        self._layer = layer
         if isinstance(source, QgsVectorLayer):
-            source = QgsProcessingFeatureSource(source, context)
+            self._layer, source = source, QgsProcessingFeatureSource(source, context)
         self._source, self._context, self._note = source, context, note
 
     def name(self) -> str:
@@ -54,6 +59,40 @@ class VectorInput:
     def extent(self) -> QgsRectangle:
         """The layer's extent in its own CRS."""
         return self._source.sourceExtent()
+
+    def fields(self) -> QgsFields:
+        """The layer's fields."""
+        return self._source.fields()
+
+    def shape(self) -> Qgis.WkbType:
+        """The layer's geometry type."""
+        return self._source.wkbType()
+
+    def features(
+        self, request: QgsFeatureRequest, progress: Progress = SILENT
+    ) -> Iterator[QgsFeature]:
+        """The features as they are, invalid ones too."""
+        unchecked = Qgis.ProcessingFeatureSourceFlag.SkipGeometryValidityChecks
+        total = max(self._source.featureCount(), 1)
+        for number, feature in enumerate(self._source.getFeatures(request, unchecked)):
+            if number % 2000 == 0:
+                progress(min(number / total, 1))
+            yield feature
+
+    def columns(self, fields: Sequence[str], progress: Progress = SILENT) -> list[list[Any]]:
+        """A list of plain values per field, without reading any geometry."""
+        indices = self.field_indices(fields)
+        request = QgsFeatureRequest().setSubsetOfAttributes(indices)
+        request.setFlags(Qgis.FeatureRequestFlag.NoGeometry)
+        rows = [feature.attributes() for feature in self.features(request, progress)]
+        return [[_plain(row[index]) for row in rows] for index in indices]
+
+    def numbers(self, field: str, column: Sequence[Any]) -> Floats:
+        """One of this layer's columns as numbers; NaN where one is missing."""
+        try:
+            return numbers_of(column, field, self._has_semicolons())
+        except InputError as error:
+            raise InputError(f'"{self.name()}": {error}') from None
 
     def require(self, parameter: str, *kinds: str) -> "VectorInput":
         """Refuse any geometry but "points", "lines" or "polygons", as listed."""
@@ -86,14 +125,10 @@ class VectorInput:
         request = QgsFeatureRequest().setSubsetOfAttributes(indices)
         if crs.isValid() and self.crs().isValid() and crs != self.crs():
             request.setDestinationCrs(crs, self._context.transformContext())
-        shapes, rows, total = [], [], max(self._source.featureCount(), 1)
-        unchecked = Qgis.ProcessingFeatureSourceFlag.SkipGeometryValidityChecks
-        kind = self._source.wkbType()
+        shapes, rows, kind = [], [], self.shape()
         plain = not (QgsWkbTypes.isCurvedType(kind) or QgsWkbTypes.hasM(kind))
         plain &= QgsWkbTypes.geometryType(kind) in _KINDS
-        for number, feature in enumerate(self._source.getFeatures(request, unchecked)):
-            if number % 2000 == 0:
-                progress(min(number / total, 1))
+        for feature in self.features(request, progress):
             geometry = feature.geometry()
             if not plain and not geometry.isNull():
                 geometry.convertToStraightSegment()
@@ -103,6 +138,15 @@ class VectorInput:
                 rows.append(feature.attributes())
         columns = [[_plain(row[index]) for row in rows] for index in indices]
         return self._repaired(shapely.from_wkb(np.array(shapes, object), on_invalid="fix")), columns
+
+    def _has_semicolons(self) -> bool:
+        """Whether this is a text file with semicolons between its fields."""
+        path = None if self._layer is None else Destination.of_layer(self._layer).path
+        if not path or path.suffix.lower() not in (".csv", ".txt") or not path.is_file():
+            return False
+        with path.open("rb") as file:
+            header = file.readline(65536)
+        return header.count(b";") > header.count(b",")
 
     def _repaired(self, geometries: Geometries) -> Geometries:
         geometries = shapely.force_2d(geometries)

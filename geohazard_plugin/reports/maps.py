@@ -11,6 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from ...algorithms.arrays import Floats, Integers
 from ...algorithms.grid import Grid
 from ..layers.styles import LegendEntry
+from ..palettes import NO_RESULT
 from .charts import INK, chart, css, shortened
 
 _WIDTH, _LEFT, _LEGEND = 8.0, 0.45, 1.55  # inches
@@ -24,7 +25,7 @@ def class_map(
     aspect = grid.shape[0] * down / (grid.shape[1] * across)
     width = min(_WIDTH - _LEFT - _LEGEND, 6.6 / aspect)
     height = max(width * aspect, 2.6) + 0.45
-    palette = np.array([(232, 234, 237), *(entry.colour for entry in legend)], np.float32)
+    palette = np.array([NO_RESULT, *(entry.colour for entry in legend)], np.float32)
     light = np.where(ranks > 0, np.minimum(0.68 + 0.42 * hillshade, 1), 1)
     image = (palette[ranks] * light[..., None]).astype(np.uint8)
     (west, north), (dx, dy) = grid.origin, grid.cell_size
@@ -45,7 +46,7 @@ def class_map(
         handles = [Patch(fc=css(e.colour), ec=INK, lw=0.4) for e in reversed(legend)]
         labels = [shortened(entry.label, 20) for entry in reversed(legend)]
         if not ranks.all():
-            handles.append(Patch(fc="#e8eaed", ec=INK, lw=0.4))
+            handles.append(Patch(fc=css(NO_RESULT), ec=INK, lw=0.4))
             labels.append("Not assessed")
         axes.legend(handles, labels, loc="upper left", bbox_to_anchor=(1.01, 1), borderaxespad=0)
 

@@ -97,7 +97,8 @@ class Run:
         source = self.tool.parameterAsSource(*self._of(name))
         if source is None:
             raise InputError(self.tool.invalidSourceError(self._parameters, name))
-        return VectorInput(source, self.context, self.note)
+        layer = self.tool.parameterAsVectorLayer(*self._of(name))
+        return VectorInput(source, self.context, self.note, layer)
 
     def input_layers(self) -> list[QgsMapLayer]:
         """Every layer that the run reads."""

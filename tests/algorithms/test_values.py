@@ -1,7 +1,9 @@
+from math import nan
+
 import pytest
 
 from geohazard.algorithms.errors import InputError
-from geohazard.algorithms.values import classes_of, grades_of, numbers_in
+from geohazard.algorithms.values import classes_of, grades_of, numbers_in, numbers_of
 
 
 @pytest.mark.parametrize(
@@ -45,3 +47,31 @@ def test_typed_lists_take_either_decimal_mark():
     assert numbers_in("0.1, 0.25", "BREAKS") == numbers_in("0,1; 0,25", "BREAKS") == (0.1, 0.25)
     with pytest.raises(InputError, match='BREAKS: "x"'):
         numbers_in("0.1, x", "BREAKS")
+
+
+@pytest.mark.parametrize(
+    ("values", "semicolons", "expected"),
+    [
+        ([" 1.5", 2, None, "", "N/A"], False, [1.5, 2, nan, nan, nan]),
+        (["1,5", "1,234", "−0,25"], False, [1.5, 1.234, -0.25]),
+        (["1,234", "5,678"], True, [1.234, 5.678]),
+        (["1,234.5", "5,678"], False, [1234.5, 5678]),
+        (["1.234,5", "1 234,5"], True, [1234.5, 1234.5]),
+        (["1.234", "n/a"], True, [1.234, nan]),
+    ],
+)
+def test_numbers_stored_as_text(values, semicolons, expected):
+    assert numbers_of(values, "depth", semicolons) == pytest.approx(expected, nan_ok=True)
+
+
+@pytest.mark.parametrize(
+    ("values", "message"),
+    [
+        (["5", "1,234"], 'row 2: "1,234" could be'),
+        (["1,5", "1.234"], 'row 2: "1.234" could be'),
+        (["1", "2", "12 m"], 'Field "depth", row 3: "12 m" is not a number'),
+    ],
+)
+def test_doubtful_numbers_are_refused(values, message):
+    with pytest.raises(InputError, match=message):
+        numbers_of(values, "depth")

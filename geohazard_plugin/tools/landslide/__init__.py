@@ -1,1 +1,5 @@
 """The landslide tools."""
+
+from .hazard import LandslideHazardTool
+
+TOOLS = (LandslideHazardTool,)

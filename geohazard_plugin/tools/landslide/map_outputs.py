@@ -15,7 +15,7 @@ from ...layers.frame import Frame
 from ...layers.outputs import Outputs
 from ...layers.raster_output import RasterWriter
 from ...layers.styles import LegendEntry, grade_legend, save_ramp_style
-from ...layers.tables import Column, Table, with_free_names
+from ...layers.tables import Column, Table
 from ...palettes import ORDERED, colours
 
 _RASTERS = {
@@ -101,4 +101,4 @@ def cluster_table(result: StudyResult) -> Table:
             columns.append(Column(factor.name, str, classes, factor.label))
         else:
             columns.append(Column(factor.name, float, typical.tolist(), factor.label))
-    return Table(with_free_names(columns))
+    return Table(columns)

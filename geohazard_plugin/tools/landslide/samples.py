@@ -11,7 +11,8 @@ from ....algorithms.progress import Progress
 from ...layers.frame import Frame
 from ...layers.raster_output import RasterWriter
 from ...layers.styles import LegendEntry
-from ...layers.tables import Column, Table, write_table
+from ...layers.table_output import write_table
+from ...layers.tables import Column, Table
 from ...palettes import ORDERED, colours
 
 _GRID = Grid((480, 640), (25.0, 25.0), (500_000.0, 1_500_000.0))

@@ -1,0 +1,107 @@
+"""Writing a `Table` to a file, or to a memory or database layer."""
+
+from itertools import islice, pairwise
+from pathlib import Path
+from typing import Any
+
+from qgis.core import (
+    QgsCoordinateTransformContext,
+    QgsFeatureSink,
+    QgsProcessingContext,
+    QgsProcessingUtils,
+    QgsVectorFileWriter,
+    QgsVectorLayer,
+)
+
+from ...algorithms.progress import SILENT, Progress
+from .tables import Table
+
+_BATCH = 5000
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def write_table(table: Table, path: Path, layer: str = "", progress: Progress = SILENT) -> None:
+    """Write a new file, in the format that its ending names."""
+    options = QgsVectorFileWriter.SaveVectorOptions()
+    options.driverName = QgsVectorFileWriter.driverForExtension(path.suffix)
+    options.layerName, options.fileEncoding = layer or path.stem, "UTF-8"
+    if options.driverName == "CSV":
+        options.layerOptions = ["WRITE_BOM=YES"]  # or Excel misreads Chinese
+    elif options.driverName == "GPKG" and not _fid_can_be_the_key(table):
+        options.layerOptions = [f"FID={_unused_name(table)}"]
+    writer = QgsVectorFileWriter.create(
+        str(path), *table.schema(), QgsCoordinateTransformContext(), options
+    )
+    try:
+        if writer.hasError() != QgsVectorFileWriter.WriterError.NoError:
+            raise OSError(writer.errorMessage())
+        _add_features(table, writer, progress, for_spreadsheet=options.driverName == "CSV")
+    finally:
+        del writer  # closes the file
+    if options.driverName in ("GPKG", "ESRI Shapefile"):
+        save_style(table, str(path))
+
+
+def fill_sink(table: Table, uri: str, context: QgsProcessingContext) -> str:
+    """Write to a memory or database layer, and return what identifies it."""
+    sink, identifier = QgsProcessingUtils.createFeatureSink(uri, context, *table.schema())
+    _add_features(table, sink, SILENT)
+    del sink
+    table.apply_style(QgsProcessingUtils.mapLayerFromString(identifier, context))
+    return str(identifier)
+
+
+def save_style(table: Table, uri: str) -> None:
+    """Store the table's style as the default of the layer that it was written to."""
+    layer = QgsVectorLayer(uri, "", "ogr")
+    if not layer.isValid() or layer.featureCount() != table.row_count:
+        raise OSError(f'"{Path(uri).name}" came out incomplete')
+    if table.style is None and not any(column.title for column in table.columns):
+        return
+    table.apply_style(layer)
+    if layer.storageType() == "GPKG":
+        layer.saveStyleToDatabaseV2("Geohazard", "", True, "")
+    else:
+        layer.saveNamedStyle(layer.styleURI())
+
+
+def _fid_can_be_the_key(table: Table) -> bool:
+    """A GeoPackage sorts by a field named fid and refuses repeats, unless it gets another key."""
+    if table.source is None or table.source.fields().lookupField("fid") < 0:
+        return True
+    (values,) = table.source.columns(["fid"])
+    whole = all(isinstance(value, int) for value in values)
+    return whole and all(first < second for first, second in pairwise([-1, *values]))
+
+
+def _unused_name(table: Table) -> str:
+    fields, name = table.schema()[0], "row_id"
+    while fields.lookupField(name) >= 0:
+        name += "_"
+    return name
+
+
+def _add_features(
+    table: Table, sink: QgsFeatureSink, progress: Progress, for_spreadsheet: bool = False
+) -> None:
+    features = table.features()
+    for start in range(0, table.row_count, _BATCH):
+        progress(start / table.row_count)
+        batch = list(islice(features, _BATCH))
+        for feature in batch if for_spreadsheet else ():
+            feature.setAttributes([_inert(value) for value in feature.attributes()])
+        if not sink.addFeatures(batch, QgsFeatureSink.Flag.FastInsert):
+            raise OSError(sink.lastError())
+    if not sink.flushBuffer():
+        raise OSError(sink.lastError())
+
+
+def _inert(value: Any) -> Any:
+    """Text that a spreadsheet would run as a formula, quoted. Numbers and lone signs stay."""
+    if (
+        isinstance(value, str)
+        and value.startswith(_FORMULA_STARTS)
+        and value.strip("+-.,eE0123456789 ")
+    ):
+        return "'" + value
+    return value
