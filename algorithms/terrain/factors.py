@@ -8,7 +8,15 @@ import numpy as np
 from ..arrays import Floats
 from ..grid import Grid, Reader, Window
 from . import surface
-from .windows import Reach, crop, window_maximum, window_mean, window_minimum
+from .windows import (
+    Reach,
+    crop,
+    tripled,
+    tripling_means,
+    window_maximum,
+    window_mean,
+    window_minimum,
+)
 
 
 class TerrainFactor(NamedTuple):
@@ -41,18 +49,11 @@ def terrain_factors(dem: Reader, grid: Grid, window: Window) -> Iterator[Floats]
     Windows are as nearly square on the ground as the cells allow.
     """
     across, down, _ = grid.typical_steps
-
-    def reach(width: int) -> Reach:
-        metres = width // 2 * grid.cell_metres
-        return max(round(metres / down), 1), max(round(metres / across), 1)
-
-    widest = reach(81)
+    near = max(round(4 * grid.cell_metres / down), 1), max(round(4 * grid.cell_metres / across), 1)
+    widest = tripled(tripled(near))
 
     def around(values: Floats, margin: Reach) -> Floats:
         return crop(values, (widest[0] - margin[0], widest[1] - margin[1]))
-
-    def mean(values: Floats, width: int) -> Floats:
-        return window_mean(around(values, reach(width)), reach(width))
 
     heights = dem(window.grown(widest[0] + 1, widest[1] + 1))
     east, north = surface.gradient(heights, grid.steps(window.grown(*widest)))
@@ -66,11 +67,12 @@ def terrain_factors(dem: Reader, grid: Grid, window: Window) -> Iterator[Floats]
     smooth_east, smooth_north = (window_mean(around(g, (2, 2)), (1, 1)) for g in (east, north))
     for curvature in surface.plan_and_profile(smooth_east, smooth_north, steps):
         yield 100 * curvature
-    for width in (9, 27, 81):
-        yield elevation - mean(heights, width)
-    for width in (9, 81):
-        near = around(heights, reach(width))
-        yield window_maximum(near, reach(width)) - window_minimum(near, reach(width))
-    means = {width: mean(slope, width) for width in (3, 9, 27, 81)}
-    yield from means.values()
-    yield np.sqrt(np.maximum(mean(slope * slope, 9) - means[9] ** 2, 0))
+    for mean in tripling_means(heights, near, widest):
+        yield elevation - mean
+    for reach in (near, widest):
+        ground = around(heights, reach)
+        yield window_maximum(ground, reach) - window_minimum(ground, reach)
+    yield window_mean(around(slope, (1, 1)), (1, 1))
+    means = list(tripling_means(slope, near, widest))
+    yield from means
+    yield np.sqrt(np.maximum(window_mean(around(slope, near) ** 2, near) - means[0] ** 2, 0))

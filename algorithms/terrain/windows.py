@@ -5,6 +5,8 @@ axis. Unlike a running sum, each cell goes through the same arithmetic wherever 
 which is what makes tiles join without seams. Results shrink: only whole windows are returned.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from ..arrays import Floats
@@ -21,12 +23,36 @@ def crop(values: Floats, reach: Reach) -> Floats:
 
 def window_mean(values: Floats, reach: Reach) -> Floats:
     """Mean of the cells that have a value; NaN where none has."""
+    return next(tripling_means(values, reach, reach))
+
+
+def tripling_means(values: Floats, reach: Reach, margin: Reach) -> Iterator[Floats]:
+    """The `window_mean` for a window, for one three times as wide, and so on while they fit.
+
+    Each is summed from nine of the one before. All are cropped to lie ``margin`` inside the input.
+    """
     void = np.isnan(values)
-    if not void.any():
-        return _box_sum(values, reach) / np.float32((2 * reach[0] + 1) * (2 * reach[1] + 1))
-    counts = _box_sum((~void).astype(np.float32), reach)
-    counts[counts == 0] = np.nan
-    return _box_sum(np.where(void, np.float32(0), values), reach) / counts
+    layers = (
+        [np.where(void, np.float32(0), values), (~void).astype(np.float32)]
+        if void.any()
+        else [values]
+    )
+    layers = [_run_sum(_run_sum(layer, reach[0]).T, reach[1]).T for layer in layers]
+    while True:
+        height, width = 2 * reach[0] + 1, 2 * reach[1] + 1
+        sums, *counts = (crop(a, (margin[0] - reach[0], margin[1] - reach[1])) for a in layers)
+        with np.errstate(invalid="ignore"):
+            means = sums / (counts[0] if counts else np.float32(height * width))
+        yield means
+        reach = tripled(reach)
+        if reach[0] > margin[0]:
+            return
+        layers = [_three_in_a_row(_three_in_a_row(layer, height).T, width).T for layer in layers]
+
+
+def tripled(reach: Reach) -> Reach:
+    """The reach of a window three times as wide."""
+    return 3 * reach[0] + 1, 3 * reach[1] + 1
 
 
 def window_minimum(values: Floats, reach: Reach) -> Floats:
@@ -39,8 +65,10 @@ def window_maximum(values: Floats, reach: Reach) -> Floats:
     return _run_extreme(_run_extreme(values, reach[0], np.fmax).T, reach[1], np.fmax).T
 
 
-def _box_sum(values: Floats, reach: Reach) -> Floats:
-    return _run_sum(_run_sum(values, reach[0]).T, reach[1]).T
+def _three_in_a_row(sums: Floats, step: int) -> Floats:
+    total = sums[: -2 * step] + sums[step:-step]
+    total += sums[2 * step :]
+    return total
 
 
 def _run_sum(values: Floats, reach: int) -> Floats:

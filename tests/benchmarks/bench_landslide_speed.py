@@ -1,6 +1,6 @@
 """Time and memory beside the forest and HistGradientBoosting, through each interface."""
 
-import functools
+from functools import cache, partial
 
 import numpy as np
 import shapely
@@ -16,10 +16,10 @@ from support.files import read_vector
 
 from . import balakot
 from . import landslide_peers as peers
-from .harness import measure, measure_tool, qgis_process_seconds, target
+from .harness import in_turns, measure, measure_tool, qgis_process_seconds, target
 
 
-@functools.cache
+@cache
 def as_arrays(dem, *class_rasters):
     with gdal.Open(dem) as source:
         heights, (west, width, _, north, _, height) = source.ReadAsArray(), source.GetGeoTransform()
@@ -42,14 +42,18 @@ def speed_ups(name, inputs, folds, folder):
     files = {"OUTPUT": str(folder / "grades.tif"), "INDEX": str(folder / "index.tif")}
     run = inputs | files | {"FOLDS": folds} | ({"REPORT": str(folder / "r.html")} if folds else {})
     rasters = (inputs["DEM"], *inputs["CATEGORIES"])
-    seconds, megabytes = measure_tool(balakot.TOOL, run)
-    in_core, _ = measure(core, rasters, folds, prepare=functools.partial(as_arrays, *rasters))
+    arguments = rasters[0], rasters[1:], balakot.INVENTORY, folder / "peer.tif", folds > 0
+    (seconds, megabytes), (in_core, _), *rivals = in_turns(
+        [
+            partial(measure_tool, balakot.TOOL, run, repeats=1),
+            partial(measure, core, rasters, folds, prepare=partial(as_arrays, *rasters), repeats=1),
+            *(partial(measure, peers.pipeline, m, *arguments, repeats=1) for m in peers.MODELS),
+        ]
+    )
     print(f"{name}: core {in_core:.2f} s, processing.run {seconds:.2f} s in {megabytes:.0f} MB,")
     print(f"  qgis_process with start-up {qgis_process_seconds(balakot.TOOL, run):.2f} s")
     ratios = {}
-    for model in peers.MODELS:
-        arguments = rasters[0], rasters[1:], balakot.INVENTORY, folder / "peer.tif", folds > 0
-        theirs, memory = measure(peers.pipeline, model, *arguments)
+    for model, (theirs, memory) in zip(peers.MODELS, rivals, strict=True):
         ratios[model] = theirs / seconds
         print(f"  {model} {theirs:.2f} s in {memory:.0f} MB: {ratios[model]:.1f} times ours")
     return ratios, megabytes

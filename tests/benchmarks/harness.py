@@ -63,11 +63,21 @@ def qgis_process_seconds(tool, parameters):
 
 def measure(work, *arguments, prepare=None, repeats=3):
     """Median seconds without start-up, and peak megabytes with it, each in a new process."""
-    runs = []
-    for _ in range(repeats):
+
+    def once():
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-            runs.append(pool.submit(_timed, work, arguments, prepare).result())
-    return statistics.median(run[0] for run in runs), max(run[1] for run in runs)
+            return pool.submit(_timed, work, arguments, prepare).result()
+
+    return in_turns([once], repeats)[0]
+
+
+def in_turns(contenders, repeats=3):
+    """Median seconds and peak megabytes of each; taking turns, they meet the same machine load."""
+    rounds = [[contender() for contender in contenders] for _ in range(repeats)]
+    return [
+        (statistics.median(run[0] for run in runs), max(run[1] for run in runs))
+        for runs in zip(*rounds, strict=True)
+    ]
 
 
 def measure_tool(tool, parameters, repeats=3):

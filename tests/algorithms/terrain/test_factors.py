@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.lib.stride_tricks import sliding_window_view
 from osgeo import gdal
+from scipy import ndimage
 
 from geohazard.algorithms.grid import Grid, Window, array_reader
 from geohazard.algorithms.terrain import windows
@@ -32,6 +33,15 @@ def test_windows_agree_with_brute_force(rows, columns, void_share):
         with warnings.catch_warnings(action="ignore"):
             expected = brute(every, axis=(2, 3))
         np.testing.assert_allclose(ours(values, (rows, columns)), expected, atol=1e-5)
+
+
+def test_wide_windows_agree_with_scipy(area):
+    factors, inner = factors_of(area.dem, area.grid), np.s_[42:-42, 42:-42]
+    for width in (9, 27, 81):
+        position = area.dem - ndimage.uniform_filter(area.dem, width)
+        np.testing.assert_allclose(factors[f"tpi_{width}"][inner], position[inner], atol=2e-3)
+        slope = ndimage.uniform_filter(factors["slope"], width)
+        np.testing.assert_allclose(factors[f"slope_{width}"][inner], slope[inner], atol=1e-3)
 
 
 @pytest.mark.parametrize("shear", [0, 7])
