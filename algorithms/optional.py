@@ -1,0 +1,19 @@
+"""Libraries that only some methods need, and that not every QGIS installer ships."""
+
+import importlib
+from typing import Any
+
+from .errors import InputError
+
+
+def scikit_learn(module: str) -> Any:
+    """A submodule of scikit-learn, such as "ensemble", or an error that says how to install it."""
+    try:
+        return importlib.import_module(f"sklearn.{module}")
+    except Exception as error:  # a build for another NumPy fails with more than ImportError
+        raise InputError(
+            f"Training this model needs scikit-learn, which could not be loaded ({error}). On "
+            'Windows, add "python3-scikit-learn" in the OSGeo4W setup; elsewhere, run "python -m '
+            'pip install scikit-learn" with the Python that QGIS uses. Then restart QGIS. '
+            "Saved models can be applied without it."
+        ) from error
