@@ -1,0 +1,4 @@
+"""Gaussian-process interpolation: averaged Matérn kernels, with standard errors.
+
+`estimator.Kriging` is the entry point.
+"""

@@ -1,0 +1,91 @@
+"""One eigendecomposition of a kernel, which serves every noise level and every trend.
+
+The values are a constant, plus a random tilt, a random effect of the covariate, the kernel's field
+and noise. Each variance is given relative to the field's. A *setting* is one noise level with one
+pair of trend variances; arrays over settings are shaped (noise levels, trends).
+"""
+
+from itertools import product
+
+import numpy as np
+from scipy.linalg import helmert
+
+from ..arrays import Floats
+from .kernels import Kernel
+
+NOISES = np.geomspace(1e-7, 10, 17)
+_ABSENT = 1e-9
+_TILTS = (_ABSENT, 3.0, 100.0, 1e6)
+_EFFECTS = (_ABSENT, 0.001, 0.03, 1.0)
+
+
+def trend_variances(with_covariate: bool) -> Floats:
+    """The prior variances of the east, north and covariate terms: a row per trend."""
+    effects = _EFFECTS if with_covariate else (_ABSENT,)
+    return np.array([(tilt, tilt, effect) for tilt, effect in product(_TILTS, effects)])
+
+
+def likelihood(
+    squares: Floats, volume: Floats, freedom: int, least_noise: float
+) -> tuple[Floats, Floats]:
+    """Minus the restricted log likelihood, and the field's variance, of each setting.
+
+    Noise levels run along the first axis. The noise's deviation is at least ``least_noise``.
+    """
+    floor = (least_noise**2 / NOISES).reshape([-1] + [1] * (squares.ndim - 1))
+    scale = np.maximum(squares / freedom, floor)
+    cost = (freedom * np.log(scale) + squares / scale + volume) / 2
+    return cost, np.maximum(squares / max(freedom - 2, 1), floor)
+
+
+class Spectrum:
+    """The fit of one kernel under every setting.
+
+    Attributes
+    ----------
+    squares, volume
+        The likelihood's quadratic form and log determinant.
+    slopes
+        The three trend coefficients of each setting.
+    """
+
+    def __init__(self, kernel: Kernel, sites: Floats, values: Floats, trends: Floats) -> None:
+        contrasts = helmert(len(sites))  # blind to the constant
+        roots, vectors = np.linalg.eigh(contrasts @ kernel.between(sites, sites) @ contrasts.T)
+        self._basis = contrasts.T @ vectors
+        self._gains = 1 / (np.maximum(roots, 0) + NOISES[:, None])
+        self._terms = self._basis.T @ np.column_stack([sites, values])
+        sums = (self._gains[:, None, :] * self._terms.T) @ self._terms
+        # The trend is of rank three, so Woodbury's identity adds it to the decomposition.
+        normal = sums[:, None, :3, :3] + np.eye(3) / trends[:, None, :]
+        self._inverse = np.linalg.inv(normal)
+        self.slopes = (self._inverse @ sums[:, None, :3, 3:])[..., 0]
+        total = sums[:, 3, 3:]
+        explained = (self.slopes * sums[:, None, :3, 3]).sum(axis=2)
+        self.squares = np.maximum(total - explained, 1e-14 * total)
+        self.volume = np.linalg.slogdet(normal)[1] + np.log(trends).sum(axis=1)
+        self.volume -= np.log(self._gains).sum(axis=1, keepdims=True)
+
+    def coefficients(self, shares: Floats) -> Floats:
+        """The kernel's coefficient at each site, averaged over the settings with these shares."""
+        slopes = (shares[..., None] * self.slopes).sum(axis=1)
+        rest = np.outer(shares.sum(axis=1), self._terms[:, 3]) - slopes @ self._terms[:, :3].T
+        return self._basis @ (self._gains * rest).sum(axis=0)
+
+    def leave_one_out(self, least_noise: float) -> tuple[Floats, Floats, Floats]:
+        """Per setting and site: the cost without the site, its residual and that one's variance."""
+        solved = self._basis @ (self._gains[:, :, None] * self._terms)
+        trend = solved[..., :3].transpose(0, 2, 1)
+        pairs = (trend[:, :, None] * trend[:, None]).reshape(len(NOISES), 9, -1)
+        plain = (self._gains @ self._basis.T**2)[:, None]
+        precision = plain - self._inverse.reshape(len(NOISES), -1, 9) @ pairs
+        precision = np.maximum(precision, 1e-12 * plain)
+        coefficients = solved[:, None, :, 3] - self.slopes @ trend
+        residuals, squares = coefficients / precision, self.squares[..., None]
+        cost, scale = likelihood(
+            np.maximum(squares - coefficients * residuals, 1e-12 * squares),
+            self.volume[..., None] + np.log(precision),
+            len(self._basis) - 2,
+            least_noise,
+        )
+        return cost, residuals, scale / precision
