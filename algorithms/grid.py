@@ -141,17 +141,44 @@ class Grid:
         """The `Steps` of each cell in a window; single numbers where all cells are alike."""
         if self.ground is None or self.ground[0].size == 1:
             return Steps(*(np.array(step, np.float32) for step in self.typical_steps))
-        lattice = self.ground.astype(np.float32)
-        lattice = _stretch(lattice, 1, window.top, window.height, self.shape[0])
-        return Steps(*_stretch(lattice, 2, window.left, window.width, self.shape[1]))
+        return Steps(*self.blend(self.ground, window))
 
-    def tiles(self, size: int = TILE_SIZE) -> list[Window]:
-        """Windows that cover the grid, row by row."""
+    def blend(self, lattices: Floats, window: Window) -> Floats:
+        """Interpolate lattices that span the grid from edge to edge to a window's cells."""
+        rows = _stretch(lattices.astype(np.float32), 1, window.top, window.height, self.shape[0])
+        return _stretch(rows, 2, window.left, window.width, self.shape[1])
+
+    def cell_areas_at(self, points: Floats) -> Floats:
+        """The square metres of a cell at each point, given in cell coordinates."""
+        if self.ground is None:
+            return np.full(len(points), self.cell_metres**2)
+        nodes = (points[:, ::-1] / self.shape * (np.array(self.ground.shape[1:]) - 1)).T
+        rows, columns = np.rint(nodes).astype(int)
+        return (self.ground[0] * self.ground[1])[rows, columns]
+
+    def tiles(self, size: int = TILE_SIZE, part: Window | None = None) -> list[Window]:
+        """Windows that cover the grid, or a part of it, row by row."""
+        part = part or self.extent
         return [
-            Window(top, left, size, size).clipped(self.extent)
-            for top in range(0, self.shape[0], size)
-            for left in range(0, self.shape[1], size)
+            Window(top, left, size, size).clipped(part)
+            for top in range(part.top, part.top + part.height, size)
+            for left in range(part.left, part.left + part.width, size)
         ]
+
+    def window_of(self, bounds: tuple[float, float, float, float]) -> Window:
+        """The cells whose centres lie within west, south, east and north.
+
+        Rectangles that share a side share no cell, and miss none.
+        """
+        corners = (np.reshape(bounds, (2, 2)) - self.origin) / self.cell_size * (1, -1)
+        (left, bottom), (right, top) = np.ceil(corners - 0.5 - 1e-6).astype(int).tolist()
+        return Window(top, left, bottom - top, right - left).clipped(self.extent)
+
+    def cut(self, part: Window) -> "Grid":
+        """Where a part lies, as a grid of its own, with the typical ground size."""
+        (west, north), (width, height) = self.origin, self.cell_size
+        origin = west + part.left * width, north - part.top * height
+        return Grid(part.shape, self.cell_size, origin, np.reshape(self.typical_steps, (3, 1, 1)))
 
     def to_cells(self, geometries: Geometries) -> Geometries:
         """Geometries in cell coordinates: x counts columns and y rows, from the corner."""

@@ -28,7 +28,7 @@ class Curves:
     rises
         How much each curve rises from one knot to the next.
     class_effects
-        For each category, a value per class.
+        For each category, a value per class, and a last 0 for any class that it does not know.
     """
 
     measured: Integers
@@ -39,17 +39,17 @@ class Curves:
     class_effects: tuple[Floats, ...]
 
     @classmethod
-    def flat(cls, sample: Sample, selection: Selection, weights: Floats) -> "Curves":
+    def flat(cls, sample: Sample, selection: Selection) -> "Curves":
         """Curves without any effect yet, with their knots at quantiles of the sample."""
         measured, rain = np.array(selection.measured, int), np.array(selection.rain, int)
-        inputs = _curve_inputs(sample.values, measured, rain)
+        inputs, weights = _curve_inputs(sample.values, measured, rain), sample.evidence()
         knots = np.empty((len(inputs), _KNOTS), np.float32)
         for row, values in zip(knots, inputs, strict=True):
             row[:] = weighted_quantiles(values, weights, np.linspace(0.005, 0.995, _KNOTS))
             if row[0] == row[-1]:  # nearly constant: the rare values are all that it tells
                 row[0], row[-1] = values.min(), values.max()
         effects = tuple(
-            np.zeros(len(sample.factors[number].classes), np.float32)
+            np.zeros(len(sample.factors[number].classes) + 1, np.float32)
             for number in selection.categories
         )
         categories = np.array(selection.categories, int)
@@ -84,9 +84,9 @@ class Curves:
         effects = tuple(e * m for e, m in zip(self.class_effects, of_classes, strict=True))
         return replace(self, rises=self.rises * of_curves[:, None], class_effects=effects)
 
-    def problem(self, sample: Sample, evidence: Floats, existence: float) -> Logistic:
+    def problem(self, sample: Sample, existence: float = 1.0) -> Logistic:
         """The regression whose coefficients are the rises, then the effects of sampled classes."""
-        cells, pieces = len(evidence), self.rises.size
+        cells, pieces = len(sample.levels), self.rises.size
         columns = [self.ramps(sample.values).reshape(pieces, cells)]
         for factor in self.categories:
             columns.append(sample.values[factor] == np.unique(sample.values[factor])[:, None])
@@ -102,7 +102,7 @@ class Curves:
         penalty[:pieces, :pieces] = np.kron(
             np.diag(strengths), heights.T @ heights + bends.T @ bends
         )
-        return Logistic(design, sample.levels, sample.splits, evidence, penalty)
+        return Logistic(design, sample.levels, sample.splits, sample.evidence(), penalty)
 
     def rising(self, problem: Logistic) -> Mask:
         """Which coefficients of the `problem` may not be negative."""

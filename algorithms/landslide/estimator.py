@@ -1,7 +1,6 @@
 """The settings of a landslide model, and the steps that fit one."""
 
 from dataclasses import dataclass, replace
-from enum import Enum
 
 import numpy as np
 
@@ -11,21 +10,20 @@ from ..metrics import ordinal_auc
 from ..progress import SILENT, Progress
 from ..values import MOST_GRADES
 from .breaks import BreakRule, choose_breaks, named_grades
-from .factors import select_factors
+from .factors import Selection, select_factors
 from .kernel import KernelScorer
+from .methods import Method
 from .model import LandslideModel
+from .rainfall import CONVINCING, rainfall_score
+from .rivals import RivalScorer
 from .sample import Sample
+from .scope import Scope, Training
+from .scorer import OrdinalScorer
+from .space import Clusters, ClusterSpace
 from .voting import VoteScorer
 
 _GRADING_CELLS = 6000  # per stratum, on which smoothing and breaks are decided
 _SMOOTHING_ALLOWANCE = 0.025  # AUC that smoothing may cost on training cells, which it un-fits
-
-
-class Method(Enum):
-    """How clusters become hazard."""
-
-    JOINT = "Factor curves and jointly graded clusters"
-    PAPER = "APPBCU cluster vote, as in the paper"
 
 
 @dataclass
@@ -43,8 +41,8 @@ class LandslideHazard:
     existence
         The paper's existence probability of the rainfall interval: its weight, from 0 to 1.
     smoothing
-        Whether the default method may average the index over 3 × 3 cells. It does so unless that
-        clearly blurs what the factors tell.
+        Whether the index may be averaged over 3 × 3 cells. It is, unless that clearly blurs what
+        the factors tell or the method is the paper's.
 
     Attributes
     ----------
@@ -74,7 +72,7 @@ class LandslideHazard:
             raise InputError("The existence probability must be from 0 to 1.")
 
     def fit(
-        self, sample: Sample, progress: Progress = SILENT, cell_metres: float = 0.0
+        self, sample: Sample, progress: Progress = SILENT, training: Training | None = None
     ) -> "LandslideHazard":
         """Select factors, fit the method, then decide on smoothing and breaks."""
         if len(np.unique(sample.levels[sample.surveyed])) < 2:
@@ -83,16 +81,20 @@ class LandslideHazard:
                 "Check GRADE_FIELD and MAPPED_AREA."
             )
         selection = select_factors(sample.factors, sample.values)
-        if not (selection.measured or selection.categories or selection.rain):
+        if not selection.groups:
             raise InputError("Every factor is constant in the mapped area. Add one that varies.")
-        scorer = (KernelScorer if self.method is Method.JOINT else VoteScorer).fit(
-            replace(sample, neighbours=None),
-            selection,
-            self.clusters,
-            self.existence,
-            self.seed,
-            progress.part(0, 0.9),
-        )
+        centres, rain_score = replace(sample, neighbours=None), 0.0
+        usable = replace(selection, rain=())
+        if selection.rain and self.existence:
+            rain_score = rainfall_score(centres, selection)
+            if rain_score > CONVINCING or self.method is not Method.JOINT:
+                usable = selection
+        if not usable.groups:
+            raise InputError(
+                "Rainfall is the only factor that varies, and the data show no rainfall effect. "
+                "Add other factors, such as a DEM."
+            )
+        scorer = self._fit_method(centres, usable, progress.part(0, 0.9))
         model = LandslideModel(
             factors=sample.factors,
             selection=selection,
@@ -102,7 +104,9 @@ class LandslideHazard:
             grades=sample.grades or named_grades(self.grades),
             surveyed_grades=bool(sample.grades),
             base_rate=sample.base_rate,
-            cell_metres=cell_metres,
+            rain_score=rain_score,
+            scope=Scope.of(centres, usable.measured + usable.categories + usable.rain),
+            training=training,
         )
         thinned = sample.thinned(_GRADING_CELLS)
         known = thinned.only(thinned.surveyed)
@@ -121,9 +125,23 @@ class LandslideHazard:
         codes = np.array([grade.code for grade in self.model_.grades])
         return codes[self.model_.levels(self.predict_index(table), clusters)]
 
+    def _fit_method(
+        self, sample: Sample, selection: Selection, progress: Progress
+    ) -> KernelScorer | VoteScorer | RivalScorer:
+        if self.method is Method.JOINT:
+            settings = self.clusters, self.existence, self.seed
+            return KernelScorer.fit(sample, selection, *settings, progress)
+        space = ClusterSpace.fit(sample, selection, self.existence)
+        clusters = Clusters.fit(sample, space, self.clusters, self.seed, progress.part(0, 0.5))
+        if self.method is Method.PAPER:
+            return VoteScorer.fit(sample, clusters)
+        return RivalScorer.fit(
+            self.method, sample, selection, clusters, self.seed, progress.part(0.5, 1)
+        )
+
     def _try_smoothing(self, model: LandslideModel, known: Sample) -> tuple[LandslideModel, Floats]:
         sharp = model.sample_index(known)
-        if self.smoothing and self.method is Method.JOINT and known.neighbours is not None:
+        if self.smoothing and self.method is not Method.PAPER and known.neighbours is not None:
             smoothed = replace(model, smoothed=True)
             index = smoothed.sample_index(known)
             before, after = (ordinal_auc(i, known.levels, known.weights) for i in (sharp, index))
@@ -136,6 +154,6 @@ class LandslideHazard:
             return np.zeros(0, np.float32)
         if self.breaks:
             return np.array(self.breaks, np.float32)
-        if known.grades and isinstance(model.scorer, KernelScorer):
+        if known.grades and isinstance(model.scorer, OrdinalScorer):
             return model.scorer.index_at_splits()
         return choose_breaks(self.break_rule, self.grades, index, known.weights, known.events)

@@ -8,12 +8,11 @@ from ..arrays import Floats, Integers, ratio, weighted_quantiles
 from ..metrics import auc, ordinal_auc
 from ..parallel import map_in_threads
 from ..progress import SILENT, Progress
-from .factors import RAIN, Factor, Role
+from .factors import RAIN, Factor, Role, group_factor
 from .model import LandslideModel
 from .sample import Sample
 from .validation import Validation
 
-_RAINFALL = Factor("rainfall", Role.NUMERIC, "Rainfall (middle of the interval)")
 _BINS = 12  # of equal area, along a response curve; also the most classes shown
 _IMPORTANCE_CELLS = 2500
 _RESPONSE_CELLS = 600
@@ -61,17 +60,14 @@ def explain(
 
     Importance is measured on held-out blocks if there are any, and else on the training cells.
     """
-    selection = model.selection
-    groups: list[tuple[int, ...]] = [
-        (n,) for n in sorted(selection.measured + selection.categories)
-    ]
-    groups += [selection.rain] if selection.rain else []
-    factors = [_RAINFALL if len(group) > 1 else model.factors[group[0]] for group in groups]
+    groups = model.selection.groups
+    factors = [group_factor(model.factors, group) for group in groups]
     trials = [(model, sample)]
     if validation and validation.scored:
         numbers = validation.folds.numbers
         trials = [(fitted, sample.only(numbers == n)) for n, fitted in enumerate(validation.models)]
     trials = [(m, s.only(s.surveyed).thinned(_IMPORTANCE_CELLS)) for m, s in trials]
+    unshuffled = np.array([_auc(fitted, cells) for fitted, cells in trials])
     known = sample.only(sample.surveyed)
     background = sample.values[:, _by_area(sample, _RESPONSE_CELLS)]
     correlations = _correlations(known, groups, sample.values[:, _by_area(sample, 5000)])
@@ -80,7 +76,7 @@ def explain(
     def describe(number: int) -> Response:
         group, others = groups[number], np.abs(correlations[number]) - np.eye(len(groups))[number]
         points, observed = _observed(known, group)
-        losses = np.array([_auc_lost(fitted, cells, group, seed) for fitted, cells in trials])
+        losses = unshuffled - [_auc(fitted, cells, group, seed) for fitted, cells in trials]
         return Response(
             factor=factors[number],
             importance=losses[~np.isnan(losses)],
@@ -151,15 +147,12 @@ def _mean_index(
     return float(model.scorer.index(changed).mean())
 
 
-def _auc_lost(model: LandslideModel, known: Sample, group: tuple[int, ...], seed: int) -> float:
-    shuffled = known.values.copy()
-    order = np.random.default_rng(seed).permutation(len(known.levels))
-    shuffled[list(group)] = known.values[list(group)][:, order]
-    before, after = (
-        ordinal_auc(model.scorer.index(values), known.levels, known.weights)
-        for values in (known.values, shuffled)
-    )
-    return before - after
+def _auc(
+    model: LandslideModel, known: Sample, shuffled: tuple[int, ...] = (), seed: int = 0
+) -> float:
+    values, order = known.values.copy(), np.random.default_rng(seed).permutation(len(known.levels))
+    values[list(shuffled)] = known.values[list(shuffled)][:, order]
+    return ordinal_auc(model.scorer.index(values), known.levels, known.weights)
 
 
 def _correlations(known: Sample, groups: list[tuple[int, ...]], cells: Floats) -> Floats:

@@ -6,7 +6,9 @@ from enum import Enum
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Integers
+from ..errors import InputError
+from ..values import classes_of
 
 MOST_CLASSES = 1000
 MOST_FACTORS = 100
@@ -52,13 +54,31 @@ class Factor:
 
     @property
     def label(self) -> str:
-        """The title, else the name."""
-        return self.title or self.name
+        """What readers see."""
+        return self.title or "Distance to " * (self.role is Role.DISTANCE) + self.name
 
     @property
     def class_labels(self) -> tuple[str, ...]:
         """The classes' titles, else their names."""
         return self.class_titles or self.classes
+
+
+RAIN_FACTORS = (
+    Factor("rain_min", Role.RAIN_MIN, "Rainfall, lower bound"),
+    Factor("rain_max", Role.RAIN_MAX, "Rainfall, upper bound"),
+)
+
+
+def category_of(name: str, values: Sequence[object]) -> tuple[Factor, Integers]:
+    """A field of classes as a factor, and each row's place among them (-1 if it is empty)."""
+    classes, places = classes_of(values)
+    if not 0 < len(classes) <= MOST_CLASSES:
+        raise InputError(
+            f'Field "{name}" has {len(classes):,} classes, but from 1 to {MOST_CLASSES:,} are '
+            "needed. Choose a field of classes, such as the rock type; measurements belong in "
+            "FACTORS (as a raster) or FIELDS."
+        )
+    return Factor(name, Role.CATEGORY, classes=classes), places
 
 
 @dataclass(frozen=True)
@@ -74,6 +94,19 @@ class Selection:
     rain: tuple[int, ...]
     constant: tuple[int, ...]
     repeated: tuple[tuple[int, int], ...]
+
+    @property
+    def groups(self) -> list[tuple[int, ...]]:
+        """The factors one by one, but the two rainfall bounds together."""
+        return [(n,) for n in sorted(self.measured + self.categories)] + [self.rain] * bool(
+            self.rain
+        )
+
+
+def group_factor(factors: Sequence[Factor], group: tuple[int, ...]) -> Factor:
+    """The factor that stands for one of the `Selection.groups`."""
+    rainfall = Factor("rainfall", Role.NUMERIC, "Rainfall (middle of the interval)")
+    return rainfall if len(group) > 1 else factors[group[0]]
 
 
 def select_factors(factors: Sequence[Factor], values: Floats) -> Selection:

@@ -1,18 +1,21 @@
 """The landslide inventory as cells of the grid."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
 
-from ..arrays import Geometries, Integers, Mask
+from ..arrays import Floats, Geometries, Integers, Mask, expand_ranges
 from ..errors import InputError
-from ..grid import Grid, Window
+from ..grid import Grid, Reader, Window
+from ..parallel import map_in_threads
+from ..progress import SILENT, Progress
 from ..spans import Spans, single_parts
 from ..values import Grade
 
 LEAST_LANDSLIDES = 10
 MOST_INVENTORY_CELLS = 50_000_000
+EARLIER, UNDATED, LATER = range(3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +34,10 @@ class Inventory:
         The surveyed grades; empty if there are none.
     count, outside
         Landslides in the mapped part of the grid, and those elsewhere.
+    periods
+        For validation in time: whether each cell is `EARLIER`, `UNDATED` or `LATER`.
+    footprint
+        All cells of the landslides, if ``cells`` are only their upper parts.
     """
 
     name: str
@@ -41,6 +48,8 @@ class Inventory:
     grades: tuple[Grade, ...]
     count: int
     outside: int
+    periods: Integers | None = None
+    footprint: Integers | None = None
 
     @classmethod
     def of(
@@ -50,11 +59,14 @@ class Inventory:
         mapped_area: Geometries | None = None,
         graded: tuple[tuple[Grade, ...], Integers] | None = None,
         name: str = "inventory",
+        periods: Integers | None = None,
+        least: int = LEAST_LANDSLIDES,
     ) -> "Inventory":
         """Place points and polygons, in map coordinates, on the grid.
 
         A polygon takes the cells whose centres it holds or, if there are none, the cell of a point
         inside it. ``graded`` is what `grades_of` returns; rows without a grade are left out.
+        ``periods`` has a value per row. Fewer than ``least`` landslides are an error.
         """
         grades, levels = graded or ((), np.ones(len(geometries), int))
         mapped = _mapped_cells(mapped_area, grid)
@@ -62,7 +74,8 @@ class Inventory:
         cells, parts_of_cells = _cells_of(parts, grid, name)
         on_grid, inside = len(cells) > 0, mapped.contains(cells)
         cells, parts_of_cells = cells[inside], parts_of_cells[inside]
-        levels = levels[levels >= 0][features[parts_of_cells]]
+        rows = np.flatnonzero(levels >= 0)[features[parts_of_cells]]
+        levels, ages = levels[rows], np.zeros_like(rows) if periods is None else periods[rows]
         sizes = np.bincount(parts_of_cells, minlength=len(parts))
         count = int(np.count_nonzero(sizes))
         if not on_grid:
@@ -75,7 +88,8 @@ class Inventory:
         firsts = np.full(len(parts), grid.cell_count)
         np.minimum.at(firsts, parts_of_cells, cells)
         numbers = np.argsort(np.lexsort((firsts, sizes)))[parts_of_cells]
-        order = np.lexsort((numbers, -levels, cells))  # a shared cell: higher grade, then smaller
+        # A shared cell goes to the higher grade, then the earlier, then the smaller landslide.
+        order = np.lexsort((numbers, ages, -levels, cells))
         order = order[np.diff(cells[order], prepend=-1) > 0]
         if not grades and len(order) > 0.9 * mapped.cell_count:
             raise InputError(
@@ -83,15 +97,22 @@ class Inventory:
                 "which leaves no stable ground to compare it with. Give the landslides as "
                 "INVENTORY and the outline of the surveyed area as MAPPED_AREA."
             )
-        if count < LEAST_LANDSLIDES:
+        if count < least:
             where = "on the rasters" if mapped_area is None else "inside MAPPED_AREA"
             raise InputError(
                 f'The inventory "{name}" has only {count} landslides {where}; at least '
-                f"{LEAST_LANDSLIDES} are needed. Add landslides or enlarge the area."
+                f"{least} are needed. Add landslides or enlarge the area."
             )
-        outside = len(parts) - count
         return cls(
-            name, cells[order], levels[order], numbers[order], mapped, grades, count, outside
+            name=name,
+            cells=cells[order],
+            levels=levels[order],
+            landslides=numbers[order],
+            mapped=mapped,
+            grades=grades,
+            count=count,
+            outside=len(parts) - count,
+            periods=None if periods is None else ages[order],
         )
 
     @property
@@ -100,16 +121,63 @@ class Inventory:
         rows, columns = np.divmod(self.cells, self.mapped.shape[1])
         return float((np.ptp(rows) + 1) * (np.ptp(columns) + 1) / self.mapped.cell_count)
 
-    def events_in(self, window: Window) -> Mask:
-        """A window's landslide cells; with grades, those surveyed above the lowest."""
+    @property
+    def dominant(self) -> int:
+        """How few of the largest landslides make up half of the inventory's cells."""
+        largest = np.cumsum(np.sort(np.bincount(self.landslides))[::-1])
+        return int(np.searchsorted(largest, len(self.cells) / 2)) + 1
+
+    def covers(self, cells: Integers) -> Mask:
+        """Which of these cells are not stable ground."""
+        covered = self.cells if self.footprint is None else self.footprint
+        return covered.take(np.searchsorted(covered, cells), mode="clip") == cells
+
+    def places_in(self, window: Window) -> tuple[Integers, tuple[Integers, Integers]]:
+        """The places in `cells` of those in a window, and their rows and columns there."""
         width = self.mapped.shape[1]
         bounds = np.array([window.top, window.top + window.height]) * width
-        near = slice(*np.searchsorted(self.cells, bounds))
-        cells = self.cells[near][self.levels[near] > 0]
-        rows, columns = np.divmod(cells - window.top * width - window.left, width)
-        events, inside = np.zeros(window.shape, bool), (rows >= 0) & (columns < window.width)
-        events[rows[inside], columns[inside]] = True
+        first, last = np.searchsorted(self.cells, bounds)
+        rows, columns = np.divmod(self.cells[first:last] - window.top * width - window.left, width)
+        inside = np.flatnonzero((rows >= 0) & (columns < window.width))
+        return first + inside, (rows[inside], columns[inside])
+
+    def events_in(self, window: Window) -> Mask:
+        """A window's landslide cells; with grades, those surveyed above the lowest."""
+        (places, cells), events = self.places_in(window), np.zeros(window.shape, bool)
+        events[cells] = self.levels[places] > 0
         return events
+
+    def values_of(self, raster: Reader, grid: Grid, progress: Progress = SILENT) -> Floats:
+        """A raster's value at each of the `cells`."""
+        values = np.empty(len(self.cells), np.float32)
+
+        def read(window: Window) -> None:
+            places, cells = self.places_in(window)
+            if len(places):
+                values[places] = raster(window)[cells]
+
+        list(map_in_threads(read, grid.tiles(), progress))
+        return values
+
+    def upper_parts(self, heights: Floats, share: float) -> "Inventory":
+        """The highest share of each landslide's cells, and at least one: where it started.
+
+        The rest is neither landslide nor stable ground. ``heights`` are those of the `cells`.
+        """
+        order, sizes = np.lexsort((-heights, self.landslides)), np.bincount(self.landslides)
+        kept = np.sort(
+            order[
+                expand_ranges(np.cumsum(sizes) - sizes, np.ceil(sizes * share - 1e-9).astype(int))
+            ]
+        )
+        return replace(
+            self,
+            cells=self.cells[kept],
+            levels=self.levels[kept],
+            landslides=self.landslides[kept],
+            periods=None if self.periods is None else self.periods[kept],
+            footprint=self.cells,
+        )
 
 
 def _mapped_cells(mapped_area: Geometries | None, grid: Grid) -> Spans:

@@ -1,13 +1,15 @@
-"""Applying a model to the whole grid, tile by tile, and adding up what the map shows."""
+"""Applying a model to a grid, tile by tile, and adding up what the map shows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..arrays import Floats, Integers, Mask
-from ..grid import TILE_SIZE, Window
+from ..grid import TILE_SIZE, Grid, Window
+from ..overview import Overview
 from ..parallel import map_in_threads
 from ..progress import SILENT, Progress
 from ..terrain.surface import hillshade
@@ -17,119 +19,164 @@ from .inventory import Inventory
 from .model import LandslideModel
 from .stack import FactorStack, Tile
 
-_OVERVIEW_SIDE = 1200
+NO_NOVELTY_DATA = 255
 _INNER = np.s_[1:-1, 1:-1]
 
 
 @dataclass(frozen=True, eq=False)
 class MapTile:
-    """A finished part of the map. Voids are NaN in the index and 0 in grades and clusters."""
+    """A finished part of the map; what was not asked for is ``None``.
+
+    Voids are NaN in floats, 0 in grades and clusters, and `NO_NOVELTY_DATA` in the novelty.
+    """
 
     window: Window
     index: Floats
     grades: Integers
     clusters: Integers | None
+    novelty: Integers | None
+    spread: Floats | None
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class MapSummary:
-    """Exact totals over the map, in square metres.
+    """Exact totals over the map.
 
     Attributes
     ----------
     areas
-        Three rows with a column per grade: the whole map, its mapped area, and the landslides.
+        Square metres in three rows, with a column per grade: the whole map, its mapped area, and
+        the landslides.
     cluster_areas
         Zeros unless clusters were assigned.
-    void_cells, source_voids
-        Cells without a result, and cells without a value in each source.
-    overview, hillshade
-        At every ``overview_step``-th cell: the level plus one (0 in voids), and the light that
-        falls on the ground, from 0 to 1 (1 throughout without a DEM).
+    voids
+        Cells without a result, then cells without a value in each source.
+    novel
+        Cells with any novelty, then those of each factor in the model's scope, if asked for.
     """
 
     areas: Floats
     cluster_areas: Floats
-    void_cells: int
-    source_voids: Integers
-    overview: Integers
-    hillshade: Floats
-    overview_step: int
+    voids: Integers
+    novel: Integers
+    overview: Overview
 
 
-def draw_map(
-    model: LandslideModel,
-    stack: FactorStack,
-    write: Callable[[MapTile], None],
-    inventory: Inventory | None = None,
-    with_clusters: bool = False,
-    progress: Progress = SILENT,
-    tile_size: int = TILE_SIZE,
-    threads: int = 0,
-) -> MapSummary:
-    """Hand every tile to ``write``, in order and in the calling thread."""
-    grid, count = stack.grid, len(model.grades)
-    codes = np.array([0] + [grade.code for grade in model.grades], np.uint8)
-    step = -(-max(grid.shape) // _OVERVIEW_SIDE)
-    overview = np.zeros([-(-side // step) for side in grid.shape], np.uint8)
-    light = np.ones(overview.shape, np.float32)
-    terrain = {f.name: n for n, f in enumerate(stack.factors) if f.role is Role.TERRAIN}
+@dataclass(frozen=True, eq=False)
+class Mapper:
+    """Draws a model's map.
 
-    def work(window: Window) -> tuple[MapTile, Floats, Floats, Integers]:
-        tile = stack.read(window.grown(1, 1))
-        index, clusters = _predict(model, tile, with_clusters)
-        valid = ~np.isnan(index)
-        levels = model.levels(index, None if clusters is None else clusters.astype(int) - 1)
-        ranks = (levels.astype(np.uint8) + 1) * valid
-        shown = np.s_[-window.top % step :: step, -window.left % step :: step]
-        corner = -(-window.top // step), -(-window.left // step)
-        place = Window(*corner, *ranks[shown].shape).within(grid.extent)
-        overview[place] = ranks[shown]
-        if terrain:
-            parts = (tile.values[terrain[name]] for name in ("slope", "northness", "eastness"))
-            light[place] = hillshade(*(part[_INNER][shown] for part in parts))
+    Parameters
+    ----------
+    fold_models
+        Models whose standard deviation at each cell is the spread.
+    overrides
+        Each cluster's level by an expert, or -1.
+    """
 
-        steps = grid.steps(window)
-        cell_areas = np.broadcast_to(steps.across * steps.down, window.shape)
+    model: LandslideModel
+    with_clusters: bool = False
+    with_novelty: bool = False
+    fold_models: Sequence[LandslideModel] = ()
+    overrides: Integers | None = None
+
+    def draw(
+        self,
+        stack: FactorStack,
+        write: Callable[[MapTile], None],
+        progress: Progress = SILENT,
+        inventory: Inventory | None = None,
+        part: Window | None = None,
+        tile_size: int = TILE_SIZE,
+        threads: int = 0,
+    ) -> MapSummary:
+        """Hand every tile of the grid, or of a ``part``, to ``write`` in the calling thread."""
+        overview = Overview.blank(part or stack.grid.extent)
+        terrain = {f.name: n for n, f in enumerate(stack.factors) if f.role is Role.TERRAIN}
+
+        def work(window: Window) -> tuple[MapTile, list[NDArray[Any]]]:
+            tile = stack.read(window.grown(1, 1))
+            drawn, ranks, novel = self._predict(window, tile, progress.muted())
+            shown, place = overview.places(window)
+            overview.ranks[place] = ranks[shown]
+            if terrain:
+                surface = (tile.values[terrain[n]] for n in ("slope", "northness", "eastness"))
+                overview.light[place] = hillshade(*(row[_INNER][shown] for row in surface))
+            voids = [np.count_nonzero(void[_INNER]) for void in (~tile.valid, *tile.voids)]
+            return drawn, [
+                *self._areas(stack.grid, drawn, ranks, inventory),
+                np.array(voids),
+                novel,
+            ]
+
+        totals: list[Any] = [0, 0, 0, 0]
+        for drawn, sums in map_in_threads(
+            work, stack.grid.tiles(tile_size, part), progress, threads
+        ):
+            write(drawn)
+            totals = [total + more for total, more in zip(totals, sums, strict=True)]
+        areas, cluster_areas, voids, novel = totals
+        return MapSummary(areas, cluster_areas, voids, novel, overview)
+
+    def _predict(
+        self, window: Window, tile: Tile, progress: Progress
+    ) -> tuple[MapTile, Integers, Integers]:
+        """The map inside a tile's one-cell margin, its levels plus one, and its novel cells."""
+        model, valid, values = self.model, tile.valid, tile.values.reshape(len(tile.values), -1)
+        if not valid.all():
+            values = values.compress(valid.ravel(), axis=1)
+
+        def on_grid(cells: NDArray[Any], void: float, smoothed: bool = False) -> NDArray[Any]:
+            whole = np.full(valid.shape, void, cells.dtype)
+            whole[valid] = cells
+            if smoothed:
+                return np.where(valid[_INNER], window_mean(whole, (1, 1)), np.nan)
+            return whole[_INNER]
+
+        needs_clusters = self.with_clusters or self.overrides is not None
+        sharp, assigned = model.scorer.index_and_clusters(values, needs_clusters, progress)
+        index = on_grid(sharp, np.nan, model.smoothed)
+        members = None if assigned is None else on_grid(assigned, -1)
+        levels = model.levels(index, members)
+        if self.overrides is not None:
+            levels = np.where(self.overrides[members] < 0, levels, self.overrides[members])
+        ranks = (levels.astype(np.uint8) + 1) * valid[_INNER]
+        codes = np.array([0] + [grade.code for grade in model.grades], np.uint8)
+        clusters = None if members is None else (members + 1).astype(np.uint16)
+
+        novelty, spread, novel = None, None, np.zeros(0, int)
+        if self.with_novelty:
+            own = np.pad(valid[_INNER], 1)[valid]
+            kinds, counts = model.scope.novelty(values.compress(own, axis=1))
+            novelty, novel = (
+                np.full(window.shape, NO_NOVELTY_DATA, np.uint8),
+                np.append(np.count_nonzero(kinds), counts),
+            )
+            novelty[valid[_INNER]] = kinds
+        if self.fold_models:
+            maps = [
+                on_grid(m.scorer.index(values, progress), np.nan, model.smoothed)
+                for m in self.fold_models
+            ]
+            spread = np.std(maps, axis=0, ddof=1)
+        return MapTile(window, index, codes[ranks], clusters, novelty, spread), ranks, novel
+
+    def _areas(
+        self, grid: Grid, tile: MapTile, ranks: Integers, inventory: Inventory | None
+    ) -> tuple[Floats, Floats]:
+        steps, count = grid.steps(tile.window), len(self.model.grades)
+        cell_areas = np.broadcast_to(steps.across * steps.down, ranks.shape)
 
         def area_of(labels: Integers, count: int, where: Mask | slice = np.s_[:]) -> Floats:
             sums = np.bincount(labels[where].ravel(), cell_areas[where].ravel(), count + 1)
             return sums[1:].astype(float)
 
         areas = np.zeros((3, count))
-        areas[0] = area_of(ranks, count)
+        areas[:2] = area_of(ranks, count)
         if inventory:
-            everywhere = inventory.mapped.cell_count == grid.cell_count
-            areas[1] = areas[0]
-            if not everywhere:
-                areas[1] = area_of(ranks, count, inventory.mapped.paint(window) >= 0)
-            areas[2] = area_of(ranks, count, inventory.events_in(window))
-        cluster_areas: Floats = np.zeros(model.cluster_count)
-        if clusters is not None:
-            cluster_areas = area_of(clusters, model.cluster_count)
-        voids = (~valid, *(void[_INNER] for void in tile.voids))
-        void_counts = np.array([np.count_nonzero(void) for void in voids])
-        return MapTile(window, index, codes[ranks], clusters), areas, cluster_areas, void_counts
-
-    totals: list[Any] = []
-    for tile, *sums in map_in_threads(work, grid.tiles(tile_size), progress, threads):
-        write(tile)
-        totals = [a + b for a, b in zip(totals, sums, strict=True)] if totals else sums
-    areas, cluster_areas, voids = totals
-    return MapSummary(areas, cluster_areas, int(voids[0]), voids[1:], overview, light, step)
-
-
-def _predict(
-    model: LandslideModel, tile: Tile, with_clusters: bool
-) -> tuple[Floats, Integers | None]:
-    """The index and, if needed, the clusters counted from 1, inside a tile's one-cell margin."""
-    valid, values = tile.valid, tile.values.reshape(len(tile.values), -1)
-    if not valid.all():
-        values = values.compress(valid.ravel(), axis=1)
-    index, clusters = np.full(valid.shape, np.nan, np.float32), np.zeros(valid.shape, np.uint16)
-    index[valid], assigned = model.scorer.index_and_clusters(values, with_clusters)
-    if assigned is not None:
-        clusters[valid] = assigned + 1
-    if model.smoothed:
-        index[_INNER] = np.where(valid[_INNER], window_mean(index, (1, 1)), np.nan)
-    return index[_INNER], None if assigned is None else clusters[_INNER]
+            if inventory.mapped.cell_count < grid.cell_count:
+                areas[1] = area_of(ranks, count, inventory.mapped.paint(tile.window) >= 0)
+            areas[2] = area_of(ranks, count, inventory.events_in(tile.window))
+        if tile.clusters is None:
+            return areas, np.zeros(self.model.cluster_count)
+        return areas, area_of(tile.clusters, self.model.cluster_count)

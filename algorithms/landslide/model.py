@@ -1,5 +1,6 @@
 """A fitted landslide model: all that is needed to grade cells, and what is saved."""
 
+import zlib
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +9,10 @@ from ..arrays import Floats, Integers
 from ..values import Grade
 from .factors import Factor, Selection
 from .kernel import KernelScorer
+from .rainfall import CONVINCING
+from .rivals import RivalScorer
 from .sample import Sample
+from .scope import Scope, Training
 from .voting import VoteScorer
 
 
@@ -26,19 +30,33 @@ class LandslideModel:
         Whether the grades are those of a survey, rather than classes of landslide probability.
     base_rate
         The mean index of the training area.
-    cell_metres
-        The ground size of the cells that it was trained on; 0 for a table.
+    rain_score
+        The `rainfall_score`; 0 without rainfall.
+    training
+        The grid that it was trained on; ``None`` for a table.
     """
 
     factors: tuple[Factor, ...]
     selection: Selection
-    scorer: KernelScorer | VoteScorer
+    scorer: KernelScorer | VoteScorer | RivalScorer
     smoothed: bool
     breaks: Floats
     grades: tuple[Grade, ...]
     surveyed_grades: bool
     base_rate: float
-    cell_metres: float
+    rain_score: float
+    scope: Scope
+    training: Training | None
+
+    @property
+    def identifier(self) -> str:
+        """Ties a cluster table to the model whose clusters it lists."""
+        return f"m{zlib.crc32(self.scorer.clusters.centres.tobytes()):08x}"
+
+    @property
+    def rain_effect(self) -> bool:
+        """Whether the data showed that rainfall matters, and the model follows it."""
+        return self.rain_score > CONVINCING and self.scorer.uses_rain
 
     @property
     def cluster_count(self) -> int:

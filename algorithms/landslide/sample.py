@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Floats, Integers, Mask
+from ..arrays import Floats, Integers, Mask, ratio
 from ..errors import InputError
 from ..values import Grade
 from .factors import Factor
@@ -34,6 +34,8 @@ class Sample:
         Ground metres, shaped (2, cell).
     grades
         The surveyed grades; empty if there are none.
+    periods
+        For validation in time: when each inventory cell failed, as in `Inventory`.
     """
 
     factors: tuple[Factor, ...]
@@ -44,6 +46,7 @@ class Sample:
     landslides: Integers
     positions: Floats
     grades: tuple[Grade, ...] = ()
+    periods: Integers | None = None
 
     @classmethod
     def from_table(
@@ -78,17 +81,31 @@ class Sample:
             weights=self.weights[kept],
             landslides=self.landslides[kept],
             positions=self.positions[:, kept],
+            periods=None if self.periods is None else self.periods[kept],
         )
 
-    def thinned(self, most: int) -> "Sample":
-        """At most this many cells in the inventory and as many outside, standing for the rest."""
-        kept, weights = np.zeros(len(self.levels), bool), self.weights.copy()
+    def thinning(self, most: int) -> Mask:
+        """At most this many cells in the inventory and as many outside, evenly spread."""
+        kept = np.zeros(len(self.levels), bool)
         for stratum in (self.in_inventory, ~self.in_inventory):
             rows = np.flatnonzero(stratum)
-            rows = rows[np.linspace(0, len(rows) - 1, min(most, len(rows))).round().astype(int)]
-            kept[rows] = True
-            weights[rows] *= weights[stratum].sum() / max(weights[rows].sum(), 1e-300)
-        return replace(self, weights=weights).only(kept)
+            kept[rows[np.linspace(0, len(rows) - 1, min(most, len(rows))).round().astype(int)]] = (
+                True
+            )
+        return kept
+
+    def thinned(self, most: int) -> "Sample":
+        """The `thinning`, weighted to stand for the rest."""
+        kept, strata = self.thinning(most), self.in_inventory.astype(int)
+        growth = ratio(np.bincount(strata, self.weights), np.bincount(strata, self.weights * kept))
+        return replace(self, weights=self.weights * growth[strata]).only(kept)
+
+    def with_equal_landslides(self) -> "Sample":
+        """The same landslide area in all, shared equally between the landslides."""
+        weights, inside = self.weights.copy(), self.in_inventory
+        sizes = np.bincount(self.landslides[inside], weights[inside])
+        weights[inside] *= sizes.sum() / self.landslide_count / sizes[self.landslides[inside]]
+        return replace(self, weights=weights)
 
     @property
     def splits(self) -> int:

@@ -49,6 +49,9 @@ def draw_sample(
         landslides=np.append(inventory.landslides[picked], np.full(len(others), -1))[valid],
         positions=stack.grid.positions(cells[valid]).T,
         grades=inventory.grades,
+        periods=None
+        if inventory.periods is None
+        else np.append(inventory.periods[picked], background)[valid],
     )
     if sample.landslide_count < LEAST_LANDSLIDES or (not found and not inventory.grades):
         worst = stack.sources[int(voids.argmax())].name
@@ -83,8 +86,7 @@ def _pick_others(
     count = min(most, total)
     ranks = (np.arange(count) * total + rng.integers(total, size=count)) // count
     cells = inventory.mapped.nth_cells(ranks)
-    places = np.minimum(np.searchsorted(inventory.cells, cells), len(inventory.cells) - 1)
-    return cells[inventory.cells[places] != cells], total / count
+    return cells[~inventory.covers(cells)], total / count
 
 
 def _read_patches(

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import Floats, Integers, ratio
 from ..metrics import capture_curve, confusion_matrix, ordinal_auc
+from .model import LandslideModel
 from .sample import Sample
 
 CURVE_X = np.linspace(0, 1, 201) ** 2
@@ -89,13 +90,12 @@ class Scores:
     grades: GradeTable
 
     @classmethod
-    def of(
-        cls, sample: Sample, index: Floats, levels: Integers, grade_count: int, base_rate: float
-    ) -> "Scores":
-        """Score the index and levels that a map has at the cells of a sample."""
+    def of(cls, model: LandslideModel, sample: Sample) -> "Scores":
+        """Score a model's map at the cells of a sample."""
+        index, levels = model.grade_sample(sample)
         known, events = sample.surveyed, sample.weights * sample.events
         observed, weights = sample.levels[known], sample.weights[known]
-        predicted = levels if sample.grades else (index > base_rate).astype(int)
+        predicted = levels if sample.grades else (index > model.base_rate).astype(int)
         rocs = [
             _curve(index[known], weights * (observed <= level), weights * (observed > level))
             for level in np.unique(observed)[:-1]
@@ -106,9 +106,14 @@ class Scores:
             roc=np.mean(rocs, axis=0) if rocs else undefined,
             capture=_curve(index, sample.weights, events) if rocs else undefined,
             confusion=confusion_matrix(observed, predicted[known], weights, sample.splits + 1),
-            grades=GradeTable.of(levels, grade_count, sample.weights, events, index),
+            grades=GradeTable.of(levels, len(model.grades), sample.weights, events, index),
         )
 
 
+def read_curve(x: Floats, y: Floats) -> Floats:
+    """A curve's heights at `CURVE_X`."""
+    return np.asarray(np.interp(CURVE_X, x, y))
+
+
 def _curve(index: Floats, x_weights: Floats, y_weights: Floats) -> Floats:
-    return np.asarray(np.interp(CURVE_X, *capture_curve(index, x_weights, y_weights)))
+    return read_curve(*capture_curve(index, x_weights, y_weights))

@@ -1,5 +1,6 @@
 """The factors of a study on one grid, read window by window."""
 
+import zlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -14,16 +15,20 @@ from ..parallel import map_in_threads
 from ..progress import SILENT, Progress
 from ..spans import Spans
 from ..terrain.factors import TERRAIN_FACTORS, terrain_factors
-from ..values import classes_of
-from .factors import MOST_CLASSES, MOST_FACTORS, Factor, Role
+from .factors import MOST_FACTORS, RAIN_FACTORS, Factor, Role, category_of
 
 
-class Source(NamedTuple):
-    """One input layer: its name, the factors it gives, and how to read them in a window."""
+@dataclass(frozen=True, eq=False)
+class Source:
+    """One input layer: its name, the factors it gives, and how to read them in a window.
+
+    Rainfall has a ``checksum`` of its values.
+    """
 
     name: str
     factors: tuple[Factor, ...]
     read: Callable[[Window], Iterable[Floats]]
+    checksum: int = 0
 
 
 class Tile(NamedTuple):
@@ -56,6 +61,11 @@ class FactorStack:
     def factors(self) -> tuple[Factor, ...]:
         """Every source's factors, in order."""
         return tuple(factor for source in self.sources for factor in source.factors)
+
+    @property
+    def rain_checksum(self) -> int:
+        """Recognises the rainfall; 0 if there is none."""
+        return max(source.checksum for source in self.sources)
 
     def read(self, window: Window) -> Tile:
         """Read a window, which may reach beyond the grid."""
@@ -93,35 +103,30 @@ def terrain_source(name: str, dem: Reader, grid: Grid) -> Source:
 
 def polygon_source(name: str, polygons: Geometries, values: Sequence[object], grid: Grid) -> Source:
     """A class for each polygon. Where polygons overlap the smaller one counts; gaps are voids."""
-    classes, places = classes_of(values)
-    if not 0 < len(classes) <= MOST_CLASSES:
-        raise InputError(
-            f'Field "{name}" has {len(classes):,} classes on the grid, but from 1 to '
-            f"{MOST_CLASSES:,} are needed. Choose a field of classes, such as the rock type, or "
-            "turn a field of measurements into a raster for FACTORS."
-        )
+    factor, places = category_of(name, values)
     named = np.flatnonzero(places >= 0)
     order = named[np.lexsort((places[named], -shapely.area(polygons[named])))]
     spans = Spans.of(grid.to_cells(polygons[order]), grid.shape)
     class_of_owner = np.append(places[order], np.nan).astype(np.float32)
     reader = padded_reader(lambda window: class_of_owner[spans.paint(window)], grid.extent)
-    return raster_source(Factor(name, Role.CATEGORY, classes=classes), reader)
+    return raster_source(factor, reader)
 
 
-def rainfall_source(low: Reader, high: Reader, grid: Grid, progress: Progress = SILENT) -> Source:
-    """Rainfall as an interval. The bounds are checked over the whole grid first."""
+def rainfall_source(
+    low: Reader, high: Reader, grid: Grid, progress: Progress = SILENT, part: Window | None = None
+) -> Source:
+    """Rainfall as an interval. The bounds are first checked over the grid, or a part of it."""
 
-    def count_reversed(window: Window) -> int:
-        upper = high(window)
-        return int(np.count_nonzero(low(window) > upper + 1e-6 * np.abs(upper)))
+    def inspect(window: Window) -> tuple[int, int]:
+        bounds = np.array([low(window), high(window)])
+        reversed_cells = np.count_nonzero(bounds[0] > bounds[1] + 1e-6 * np.abs(bounds[1]))
+        return int(reversed_cells), zlib.crc32(bounds.data)
 
-    if reversed_cells := sum(map_in_threads(count_reversed, grid.tiles(), progress)):
+    counts, checksums = np.array(list(map_in_threads(inspect, grid.tiles(part=part), progress))).T
+    if reversed_cells := counts.sum():
         raise InputError(
             f"RAIN_MIN is above RAIN_MAX in {reversed_cells:,} cells. Check that the two rasters "
             "are not swapped and have the same unit."
         )
-    factors = (
-        Factor("rain_min", Role.RAIN_MIN, "Rainfall, lower bound"),
-        Factor("rain_max", Role.RAIN_MAX, "Rainfall, upper bound"),
-    )
-    return Source("Rainfall", factors, lambda window: [low(window), high(window)])
+    checksum = zlib.crc32(checksums.tobytes())
+    return Source("Rainfall", RAIN_FACTORS, lambda window: [low(window), high(window)], checksum)

@@ -114,9 +114,7 @@ def cross_validate(
 
     def hold_out(fold: int) -> tuple[LandslideModel, Scores]:
         model = replace(estimator).fit(sample.only(folds.numbers != fold), progress.muted()).model_
-        unseen = sample.only(folds.numbers == fold)
-        index, levels = model.grade_sample(unseen)
-        return model, Scores.of(unseen, index, levels, len(model.grades), model.base_rate)
+        return model, Scores.of(model, sample.only(folds.numbers == fold))
 
     results = map_in_threads(hold_out, range(folds.count), progress, threads)
     models, scores = zip(*results, strict=True)

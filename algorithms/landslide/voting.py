@@ -6,14 +6,14 @@ import numpy as np
 
 from ..arrays import Floats, Integers, Mask
 from ..kmeans import nearest_centre
-from ..progress import Progress
-from .factors import Selection
+from ..progress import SILENT, Progress
 from .sample import Sample
-from .space import Clusters, ClusterSpace
+from .scorer import Scorer
+from .space import Clusters
 
 
 @dataclass(frozen=True, eq=False)
-class VoteScorer:
+class VoteScorer(Scorer):
     """An index per cluster and, with surveyed grades, a level per cluster.
 
     With grades, the majority decides. Until an expert has looked, a tie takes the higher grade and
@@ -21,23 +21,12 @@ class VoteScorer:
     landslide density, drawn towards the area's by the weight of one average landslide.
     """
 
-    clusters: Clusters
     indices: Floats
     levels: Integers | None
 
     @classmethod
-    def fit(
-        cls,
-        sample: Sample,
-        selection: Selection,
-        cluster_count: int,
-        existence: float,
-        seed: int,
-        progress: Progress,
-    ) -> "VoteScorer":
-        """Cluster on all factors alike, rainfall by its interval distance, and count the votes."""
-        space = ClusterSpace.fit(sample, selection, existence)
-        clusters = Clusters.fit(sample, space, cluster_count, seed, progress)
+    def fit(cls, sample: Sample, clusters: Clusters) -> "VoteScorer":
+        """Count the votes."""
         votes = tally(sample, clusters.assign(sample.values), len(clusters.centres))
         if not sample.grades:
             prior = votes.sum() / sample.landslide_count
@@ -50,16 +39,13 @@ class VoteScorer:
         highest_leader = sample.splits - leaders(votes)[:, ::-1].argmax(axis=1)
         return cls(clusters, expected.astype(np.float32), highest_leader)
 
-    @property
-    def uses_rain(self) -> bool:
-        """Whether rainfall has a say in which cluster a cell joins."""
-        return len(self.clusters.space.rain) > 0 and self.clusters.space.existence > 0
-
-    def index(self, values: Floats) -> Floats:
+    def index(self, values: Floats, progress: Progress = SILENT) -> Floats:
         """The index of each cell."""
         return self.indices[self.clusters.assign(values)]
 
-    def index_and_clusters(self, values: Floats, _with_clusters: bool) -> tuple[Floats, Integers]:
+    def index_and_clusters(
+        self, values: Floats, with_clusters: bool, progress: Progress = SILENT
+    ) -> tuple[Floats, Integers]:
         """The index and the cluster of each cell. The clusters come at no cost."""
         clusters = self.clusters.assign(values)
         return self.indices[clusters], clusters

@@ -22,6 +22,14 @@ def slope_degrees(east: Floats, north: Floats) -> Floats:
     return np.arctan(np.sqrt(east * east + north * north)) * np.float32(180 / np.pi)
 
 
+def aspect_degrees(east: Floats, north: Floats) -> Floats:
+    """The downhill direction, clockwise from grid north; -1 on flat ground."""
+    aspect = np.arctan2(east, north) * np.float32(180 / np.pi) + np.float32(180)
+    aspect[aspect >= 360] = 0
+    aspect[(east == 0) & (north == 0)] = -1
+    return aspect
+
+
 def facing(east: Floats, north: Floats) -> tuple[Floats, Floats]:
     """Cosine and sine of the aspect (northness and eastness); zero on flat ground."""
     downhill = -1 / np.sqrt(east * east + north * north + np.float32(1e-20))

@@ -22,7 +22,7 @@ from qgis.core import (
 
 from ...algorithms.arrays import Floats
 from ...algorithms.errors import InputError
-from ...algorithms.grid import MOST_CELLS, Grid, ground_steps
+from ...algorithms.grid import MOST_CELLS, Grid, Window, ground_steps
 
 _LATTICE = 17
 _VECTOR_CELLS = 1000  # along the longer side, when no raster sets the grid
@@ -76,6 +76,15 @@ class Frame:
         steps = np.array(trial.typical_steps[:2])
         cell = (cell_metres or float(f"{steps.max():.1g}")) * np.array(trial.cell_size) / steps
         return cls(grid_of(np.rint(size / cell), cell), crs)
+
+    def cut(self, part: Window) -> "Frame":
+        """The frame of a part of the grid."""
+        return Frame(self.grid.cut(part), self.crs)
+
+    @property
+    def crs_name(self) -> str:
+        """The CRS for readers."""
+        return str(self.crs.userFriendlyIdentifier() if self.crs.isValid() else "site coordinates")
 
     @property
     def wkt(self) -> str:

@@ -36,10 +36,16 @@ class Outputs:
         The outputs' entries in the run's results.
     """
 
-    def __init__(self, context: QgsProcessingContext, inputs: Sequence[QgsMapLayer]) -> None:
+    def __init__(
+        self,
+        context: QgsProcessingContext,
+        inputs: Sequence[QgsMapLayer],
+        files: Sequence[Path] = (),
+    ) -> None:
         self.results: dict[str, str] = {}
         self._context, self._cleanup = context, ExitStack()
         self._taken = [place for layer in inputs for place in _files_of(layer)]
+        self._taken += [Destination(str(file), file.resolve(), title=file.name) for file in files]
         self._destinations: dict[str, Destination] = {}
         self._staging: dict[str, Path] = {}
         self._tables: dict[str, Table] = {}

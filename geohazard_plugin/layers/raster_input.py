@@ -31,6 +31,16 @@ def data_bands(layer: QgsRasterLayer) -> list[int]:
     return [n for n in range(1, layer.bandCount() + 1) if provider.colorInterpretation(n) != alpha]
 
 
+def single_band(layer: QgsRasterLayer, role: str) -> QgsRasterLayer:
+    """Refuse a layer of which it is unclear which band is meant."""
+    if len(data_bands(layer)) > 1:
+        raise InputError(
+            f'"{layer.name()}" has several bands, but {role} needs one. Extract the band that is '
+            'meant with "Rearrange bands".'
+        )
+    return layer
+
+
 class RasterBand:
     """One band, resampled to the frame's grid unless it lies on it already.
 
@@ -94,16 +104,16 @@ class RasterBand:
         return self.numbers(unit_metres), unit_metres
 
     def classes(
-        self, most: int, progress: Progress
+        self, most: int, progress: Progress, part: Window | None = None
     ) -> tuple[tuple[str, ...], tuple[str, ...], Reader]:
-        """The codes on the grid, their titles, and a reader of each cell's place among them."""
+        """The codes on the grid or a part, their titles, and a reader of each cell's place."""
 
         def codes_in(window: Window) -> NDArray[Any]:
             raw, void = self._read(window)
             values = raw[~void] if void.any() else raw.ravel()
             return np.unique(np.append(values[:1], values[1:][values[1:] != values[:-1]]))
 
-        tiles = [tile.clipped(self._extent) for tile in self._frame.grid.tiles()]
+        tiles = [tile.clipped(self._extent) for tile in self._frame.grid.tiles(part=part)]
         codes: NDArray[Any] = np.zeros(0)
         for found in map_in_threads(codes_in, [t for t in tiles if min(t.shape)], progress):
             codes = np.union1d(codes, found)
@@ -119,10 +129,22 @@ class RasterBand:
             places = of_byte.take(raw) if raw.dtype == np.uint8 else np.searchsorted(codes, raw)
             return np.where(void, np.float32(np.nan), places) if void.any() else places
 
-        values, legend = (codes * self._scale + self._offset).tolist(), self._legend()
+        values, legend = (codes * self._scale + self._offset).tolist(), self.legend()
         names = tuple(as_text(value) for value in values)
         titles = tuple(legend.get(value) or name for value, name in zip(values, names, strict=True))
         return names, titles, padded_reader(read, self._extent)
+
+    def legend(self) -> dict[float, str]:
+        """Class names from the layer's style, else from the file."""
+        legend = dict(enumerate(self._stored.GetCategoryNames() or []))
+        table = self._stored.GetDefaultRAT()
+        if table is not None:
+            value, name = (table.GetColOfUsage(use) for use in (gdal.GFU_MinMax, gdal.GFU_Name))
+            for row in range(table.GetRowCount() if min(value, name) >= 0 else 0):
+                legend[table.GetValueAsDouble(row, value)] = table.GetValueAsString(row, name)
+        if isinstance(renderer := self._layer.renderer(), QgsPalettedRasterRenderer):
+            legend |= {entry.value: entry.label for entry in renderer.classes()}
+        return {float(value): name for value, name in legend.items()}
 
     def _reading(self) -> AbstractContextManager[None]:
         return gdal_errors(
@@ -216,15 +238,3 @@ class RasterBand:
             )
             found = np.union1d(found, raw[void])
         return list(found.tolist())
-
-    def _legend(self) -> dict[float, str]:
-        """Class names from the layer's style, else from the file."""
-        legend = dict(enumerate(self._stored.GetCategoryNames() or []))
-        table = self._stored.GetDefaultRAT()
-        if table is not None:
-            value, name = (table.GetColOfUsage(use) for use in (gdal.GFU_MinMax, gdal.GFU_Name))
-            for row in range(table.GetRowCount() if min(value, name) >= 0 else 0):
-                legend[table.GetValueAsDouble(row, value)] = table.GetValueAsString(row, name)
-        if isinstance(renderer := self._layer.renderer(), QgsPalettedRasterRenderer):
-            legend |= {entry.value: entry.label for entry in renderer.classes()}
-        return {float(value): name for value, name in legend.items()}

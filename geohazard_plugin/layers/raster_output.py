@@ -18,30 +18,49 @@ _FLOAT_NODATA = -9999.0
 
 
 class RasterWriter:
-    """A tiled, compressed GeoTIFF. Voids are 0 in whole numbers, and given as NaN in floats."""
+    """A tiled, compressed GeoTIFF, with a band for each title.
 
-    def __init__(self, path: Path, frame: Frame, dtype: DTypeLike, title: str) -> None:
+    Voids are given as NaN in floats. In whole numbers they are ``nodata``, by default 0.
+    """
+
+    def __init__(
+        self,
+        path: Path,
+        frame: Frame,
+        dtype: DTypeLike,
+        title: str | Sequence[str],
+        nodata: int | None = None,
+    ) -> None:
         self._path, self._floating = path, np.dtype(dtype).kind == "f"
         self._classes: Sequence[LegendEntry] = ()
-        options = ["TILED=YES", "COMPRESS=DEFLATE", "ZLEVEL=1", "BIGTIFF=IF_SAFER"]
-        options += ["PREDICTOR=3"] * self._floating
+        titles = [title] if isinstance(title, str) else title
+        options = [
+            "TILED=YES",
+            "COMPRESS=DEFLATE",
+            "ZLEVEL=1",
+            "BIGTIFF=IF_SAFER",
+            "INTERLEAVE=BAND",
+        ]
+        options += ["PREDICTOR=3"] * self._floating + ["NUM_THREADS=ALL_CPUS"] * (len(titles) > 1)
         kind = gdal_array.NumericTypeCodeToGDALTypeCode(np.dtype(dtype))
         with gdal_errors():
-            driver = gdal.GetDriverByName("GTiff")
-            self._dataset = driver.Create(str(path), *frame.grid.shape[::-1], 1, kind, options)
+            driver, size = gdal.GetDriverByName("GTiff"), frame.grid.shape[::-1]
+            self._dataset = driver.Create(str(path), *size, len(titles), kind, options)
             self._dataset.SetGeoTransform(frame.geotransform)
             self._dataset.SetProjection(frame.wkt)
-            self._band = self._dataset.GetRasterBand(1)
-            self._band.SetNoDataValue(_FLOAT_NODATA if self._floating else 0)
-            self._band.SetDescription(title)
+            self._bands = [self._dataset.GetRasterBand(n + 1) for n in range(len(titles))]
+            for band, description in zip(self._bands, titles, strict=True):
+                band.SetNoDataValue(_FLOAT_NODATA if self._floating else nodata or 0)
+                band.SetDescription(description)
 
     def write(self, window: Window, values: NDArray[Any]) -> None:
-        """Write one tile through to the file."""
+        """Write one tile, of every band, through to the file."""
         if self._floating:
             values = np.where(np.isnan(values), np.float32(_FLOAT_NODATA), values)
         with gdal_errors():
-            self._band.WriteArray(values, window.left, window.top)
-            self._band.FlushCache()
+            for band, cells in zip(self._bands, values.reshape(-1, *window.shape), strict=True):
+                band.WriteArray(cells, window.left, window.top)
+                band.FlushCache()
 
     def set_classes(self, classes: Sequence[LegendEntry]) -> None:
         """Name and colour the values: in an attribute table for any GIS, and in a QGIS style."""
@@ -58,7 +77,7 @@ class RasterWriter:
             for column, value in enumerate((int(entry.value), entry.label, *entry.colour)):
                 table.SetValueAsString(row, column, str(value))
         with gdal_errors():
-            self._band.SetDefaultRAT(table)
+            self._bands[0].SetDefaultRAT(table)
 
     def __enter__(self) -> "RasterWriter":
         return self

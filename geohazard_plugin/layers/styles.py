@@ -5,14 +5,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from qgis.core import (
+    Qgis,
     QgsCategorizedSymbolRenderer,
     QgsColorRampLegendNodeSettings,
     QgsColorRampShader,
+    QgsContrastEnhancement,
     QgsPalettedRasterRenderer,
     QgsRasterLayer,
     QgsRasterRenderer,
     QgsRasterShader,
     QgsRendererCategory,
+    QgsSingleBandGrayRenderer,
     QgsSingleBandPseudoColorRenderer,
     QgsSymbol,
     QgsVectorLayer,
@@ -40,7 +43,9 @@ def grade_legend(grades: Sequence[Grade]) -> list[LegendEntry]:
     ]
 
 
-def class_style(column: str, classes: Sequence[LegendEntry], rest: str = "Not assessed") -> Style:
+def class_style(
+    column: str, classes: Sequence[LegendEntry], rest: str = "Not assessed", outlined: bool = True
+) -> Style:
     """One colour per value of a table's column, and grey for the rest."""
 
     def apply(layer: QgsVectorLayer, names: dict[str, str]) -> None:
@@ -48,6 +53,8 @@ def class_style(column: str, classes: Sequence[LegendEntry], rest: str = "Not as
         for value, label, colour in (*classes, (None, rest, NO_RESULT)):
             symbol = QgsSymbol.defaultSymbol(layer.geometryType())
             symbol.setColor(QColor(*colour))
+            if not outlined:
+                symbol.symbolLayer(0).setStrokeColor(QColor(*colour))
             categories.append(QgsRendererCategory(value, symbol, label))
         layer.setRenderer(QgsCategorizedSymbolRenderer(names[column], categories))
 
@@ -62,13 +69,13 @@ def save_class_style(path: Path, classes: Sequence[LegendEntry]) -> None:
     _save(path, QgsPalettedRasterRenderer(None, 1, entries))
 
 
-def save_ramp_style(path: Path, stops: Sequence[float]) -> None:
-    """The hazard colours, blended between rising values."""
+def save_ramp_style(path: Path, stops: Sequence[float], shades: Sequence[Colour] = HAZARD) -> None:
+    """Colours blended between rising values."""
     ramp = QgsColorRampShader(stops[0], stops[-1])
     ramp.setColorRampItemList(
         [
             QgsColorRampShader.ColorRampItem(stop, QColor(*colour), f"{stop:.3g}")
-            for stop, colour in zip(stops, colours(HAZARD, len(stops)), strict=True)
+            for stop, colour in zip(stops, colours(shades, len(stops)), strict=True)
         ]
     )
     settings = QgsColorRampLegendNodeSettings()
@@ -80,6 +87,20 @@ def save_ramp_style(path: Path, stops: Sequence[float]) -> None:
     renderer.setClassificationMin(stops[0])
     renderer.setClassificationMax(stops[-1])
     renderer.setShader(shader)
+    _save(path, renderer)
+
+
+def save_grey_style(path: Path, band: int, low: float, high: float) -> None:
+    """One band of several, from white to black."""
+    stretch = QgsContrastEnhancement(Qgis.DataType.Float32)
+    stretch.setContrastEnhancementAlgorithm(
+        QgsContrastEnhancement.ContrastEnhancementAlgorithm.StretchToMinimumMaximum
+    )
+    stretch.setMinimumValue(low)
+    stretch.setMaximumValue(high)
+    renderer = QgsSingleBandGrayRenderer(None, band)
+    renderer.setGradient(QgsSingleBandGrayRenderer.Gradient.WhiteToBlack)
+    renderer.setContrastEnhancement(stretch)
     _save(path, renderer)
 
 

@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from ...algorithms.arrays import Floats, Integers
 from ...algorithms.grid import Grid
+from ...algorithms.overview import Overview
 from ..layers.styles import LegendEntry
 from ..palettes import NO_RESULT
 from .charts import INK, chart, css, shortened
@@ -17,16 +17,15 @@ from .charts import INK, chart, css, shortened
 _WIDTH, _LEFT, _LEGEND = 8.0, 0.45, 1.55  # inches
 
 
-def class_map(
-    grid: Grid, ranks: Integers, hillshade: Floats, step: int, legend: Sequence[LegendEntry]
-) -> str:
-    """Draw every ``step``-th cell. ``ranks`` count the legend's entries from 1; 0 is a void."""
+def class_map(grid: Grid, overview: Overview, legend: Sequence[LegendEntry]) -> str:
+    """Draw the overview of a grid; its ranks count the legend's entries."""
+    ranks, step = overview.ranks, overview.step
     across, down, _ = grid.typical_steps
     aspect = grid.shape[0] * down / (grid.shape[1] * across)
     width = min(_WIDTH - _LEFT - _LEGEND, 6.6 / aspect)
     height = max(width * aspect, 2.6) + 0.45
     palette = np.array([NO_RESULT, *(entry.colour for entry in legend)], np.float32)
-    light = np.where(ranks > 0, np.minimum(0.68 + 0.42 * hillshade, 1), 1)
+    light = np.where(ranks > 0, np.minimum(0.68 + 0.42 * overview.light, 1), 1)
     image = (palette[ranks] * light[..., None]).astype(np.uint8)
     (west, north), (dx, dy) = grid.origin, grid.cell_size
 

@@ -88,7 +88,7 @@ class Tool(QgsProcessingAlgorithm):
 
         try:
             run = Run(self, parameters, context, feedback or QgsProcessingFeedback())
-            with gdal_session(), Outputs(context, run.input_layers()) as outputs:
+            with gdal_session(), Outputs(context, run.input_layers(), run.input_files()) as outputs:
                 for name, destination in run.destinations().items():
                     outputs.reserve(name, destination)
                 numbers = self.execute(run, outputs)

@@ -1,9 +1,11 @@
 """One run of a tool: its parameter values, its log and its progress."""
 
+from pathlib import Path
 from typing import Any
 
 from qgis.core import (
     Qgis,
+    QgsCoordinateReferenceSystem,
     QgsMapLayer,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
@@ -75,6 +77,21 @@ class Run:
         """The names of several fields."""
         return [text for text in self.tool.parameterAsStrings(*self._of(name)) if text]
 
+    def choices(self, name: str) -> list[int]:
+        """The places of several choices."""
+        return list(self.tool.parameterAsEnums(*self._of(name)))
+
+    def file(self, name: str) -> Path:
+        """An input file."""
+        return Path(self.tool.parameterAsFile(*self._of(name)))
+
+    def bounds(
+        self, name: str, crs: QgsCoordinateReferenceSystem
+    ) -> tuple[float, float, float, float]:
+        """West, south, east and north of an extent, in a CRS."""
+        box = self.tool.parameterAsExtent(*self._of(name), crs)
+        return box.xMinimum(), box.yMinimum(), box.xMaximum(), box.yMaximum()
+
     def raster(self, name: str) -> QgsRasterLayer | None:
         """A raster layer; ``None`` if unset."""
         return self.tool.parameterAsRasterLayer(*self._of(name)) if self.given(name) else None
@@ -108,6 +125,11 @@ class Run:
             for layer in self._layers_of(definition)
         ]
 
+    def input_files(self) -> list[Path]:
+        """Every other file that the run reads."""
+        files = [d.name() for d in self.tool.parameterDefinitions() if d.type() == "file"]
+        return [self.file(name) for name in files if self.given(name)]
+
     def destinations(self) -> dict[str, Destination]:
         """Where each requested output goes."""
         destinations = {}
@@ -137,7 +159,7 @@ class Run:
             if definition.isDestination() or value is None:
                 continue
             shown = [self._describe(layer, value) for layer in self._layers_of(definition)]
-            if definition.type() == "enum":
+            if definition.type() == "enum" and not definition.allowMultiple():
                 shown = [f"{self.integer(name)} ({definition.options()[self.integer(name)]})"]
             elif definition.type() == "field":
                 shown = self.texts(name)

@@ -7,6 +7,7 @@ import shapely
 from osgeo import gdal
 
 from geohazard.algorithms.grid import Grid, array_reader
+from geohazard.algorithms.landslide.assessment import Assessor
 from geohazard.algorithms.landslide.estimator import LandslideHazard
 from geohazard.algorithms.landslide.factors import Factor, Role
 from geohazard.algorithms.landslide.inventory import Inventory
@@ -34,7 +35,7 @@ def as_arrays(dem, *class_rasters):
 
 def core(rasters, folds):
     stack, landslides = as_arrays(*rasters)
-    study = HazardStudy(LandslideHazard(), folds, with_responses=folds > 0)
+    study = HazardStudy(Assessor(LandslideHazard(), folds, with_responses=folds > 0))
     study.run(stack, Inventory.of(landslides, stack.grid), lambda tile: None)
 
 

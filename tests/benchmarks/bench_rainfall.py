@@ -9,9 +9,10 @@ import numpy as np
 import shapely
 
 from geohazard.algorithms.grid import Grid, array_reader
-from geohazard.algorithms.landslide.estimator import LandslideHazard, Method
+from geohazard.algorithms.landslide.estimator import LandslideHazard
 from geohazard.algorithms.landslide.factors import Factor
 from geohazard.algorithms.landslide.inventory import Inventory
+from geohazard.algorithms.landslide.methods import Method
 from geohazard.algorithms.landslide.sampling import draw_sample
 from geohazard.algorithms.landslide.stack import FactorStack, raster_source
 from geohazard.algorithms.landslide.synthetic import synthetic_area
@@ -33,7 +34,7 @@ def held_out_auc(stack, area, method):
 
 def main(folder):
     areas = [synthetic_area(GRID, 1000, seed=seed) for seed in range(100, 110)]
-    for method in Method:
+    for method in (Method.JOINT, Method.PAPER):
         rows = []
         for area in areas:
             bins = np.digitize((area.rain_min + area.rain_max) / 2, BIN_EDGES) + 1

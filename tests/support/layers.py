@@ -65,6 +65,11 @@ class AreaFiles:
         usual |= {"OUTPUT": self.out("grades.tif"), "INDEX": self.out("index.tif")}
         return run_tool("landslidehazard", **usual | changes)
 
+    def apply(self, model, **changes):
+        usual = {"MODEL": model, "DEM": self.dem}
+        usual |= {name: self.out(f"applied_{name}.tif") for name in ("OUTPUT", "INDEX", "NOVELTY")}
+        return run_tool("landslideapply", **usual | changes)
+
     def index(self, **changes):
         return read_raster(self.run(**changes)["INDEX"])
 

@@ -1,17 +1,15 @@
-"""The charts of the landslide report."""
+"""The charts of the folds and the factors."""
 
 from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
-from ....algorithms.arrays import Floats
 from ....algorithms.landslide.explanation import Response
 from ....algorithms.landslide.factors import Role
 from ....algorithms.landslide.sample import Sample
-from ....algorithms.landslide.scores import CURVE_X
 from ....algorithms.landslide.validation import Validation
 from ...palettes import ORDERED, colours
 from ..charts import ACCENT, INK, MUTED, chart, css, shortened
@@ -19,59 +17,21 @@ from ..charts import ACCENT, INK, MUTED, chart, css, shortened
 RESPONSES_PER_ROW = 4
 
 
-def validation_curves(validation: Validation) -> str:
-    """The ROC and prediction-rate curves: their mean and their range over the folds."""
-    graded = validation.surveyed_grades
-
-    def panel(axes: Axes, curves: Floats, title: str, x_label: str, y_label: str) -> None:
-        axes.plot([0, 1], [0, 1], ":", color=MUTED, label="Chance")
-        band = curves.min(axis=0), curves.max(axis=0)
-        axes.fill_between(
-            CURVE_X, *band, color=ACCENT, alpha=0.18, lw=0, label="Range of the folds"
-        )
-        axes.plot(CURVE_X, curves.mean(axis=0), color=ACCENT, label="Mean")
-        axes.set(xlim=(0, 1), ylim=(0, 1.005), xlabel=x_label, ylabel=y_label)
-        axes.set_title(title, y=1.02, fontweight="bold")
-        axes.xaxis.set_major_formatter(PercentFormatter(1))
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
-        axes.legend(loc="lower right", reverse=True)
-
-    def draw(figure: Figure) -> None:
-        margins = {"left": 0.09, "right": 0.975, "bottom": 0.14, "top": 0.91, "wspace": 0.3}
-        left, right = figure.subplots(1, 2, gridspec_kw=margins)
-        panel(
-            left,
-            np.array([scores.roc for scores in validation.scored]),
-            f"ROC curve (AUC {validation.auc:.3f})",
-            "Lower-graded cells included" if graded else "Stable cells included",
-            "Higher-graded cells found" if graded else "Landslide cells found",
-        )
-        panel(
-            right,
-            np.array([scores.capture for scores in validation.scored]),
-            "Prediction-rate curve",
-            "Area, from the highest index down",
-            "Cells above the lowest grade found" if graded else "Landslide cells found",
-        )
-
-    return chart(draw, 8, 3.5)
-
-
 def fold_map(sample: Sample, validation: Validation) -> str:
     """Which ground each fold held out, with the inventory on top."""
     folds, (x, y) = validation.folds, sample.positions / 1000
     shades = np.array(colours(ORDERED, folds.count)) / 255 * 0.55 + 0.45
-    ground = ~sample.in_inventory if (~sample.in_inventory).sum() > 1000 else sample.surveyed
-    sites = np.unique(sample.landslides, return_index=True)[1][1:]
+    numbers, firsts = np.unique(sample.landslides, return_index=True)
+    sites, size = firsts[numbers >= 0], np.clip(300 / np.sqrt(len(x)), 3.4, 9)
 
     def draw(figure: Figure) -> None:
         axes = figure.add_axes((0.01, 0.01, 0.74, 0.98), aspect="equal", rasterized=True)
         for fold, shade in enumerate(shades):
-            held = ground & (folds.numbers == fold)
-            axes.plot(x[held], -y[held], "s", ms=3.4, mew=0, color=shade, label=f"Fold {fold + 1}")
+            held = folds.numbers == fold
+            axes.plot(x[held], -y[held], "s", ms=size, mew=0, color=shade, label=f"Fold {fold + 1}")
         axes.plot(x[sites], -y[sites], "o", ms=1.3, mew=0, color=INK, label="Inventory")
         axes.set_axis_off()
-        figure.legend(loc="center right", markerscale=2, fontsize=8, labelspacing=0.3)
+        figure.legend(loc="center right", markerscale=7 / size, fontsize=8, labelspacing=0.3)
 
     return chart(draw, 4.4, 3.4)
 
@@ -92,7 +52,7 @@ def importance(responses: Sequence[Response]) -> str:
     return chart(draw, 8, height)
 
 
-def response_row(responses: Sequence[Response], y_label: str) -> str:
+def response_row(responses: Sequence[Response]) -> str:
     """One row of response curves."""
     has_classes = any(response.factor.role is Role.CATEGORY for response in responses)
     height, below = (2.45, 1.05) if has_classes else (1.85, 0.45)
@@ -102,7 +62,7 @@ def response_row(responses: Sequence[Response], y_label: str) -> str:
             left = 0.08 + place * 0.945 / RESPONSES_PER_ROW
             axes = figure.add_axes((left, below / height, 0.18, 1.15 / height))
             _response(axes, response)
-            axes.set_ylabel("" if place else y_label, fontsize=8)
+            axes.set_ylabel("" if place else "Index", fontsize=8)
 
     return chart(draw, 8, height)
 

@@ -2,57 +2,77 @@
 
 from pathlib import Path
 
+import numpy as np
+
+from ....algorithms.landslide.assessment import Assessment
+from ....algorithms.landslide.evidence import ClassTable
 from ....algorithms.landslide.scores import GradeTable
-from ....algorithms.landslide.study import StudyResult
 from ....algorithms.parallel import chunks
 from ....algorithms.progress import Progress
-from ...layers.frame import Frame
 from ...layers.styles import grade_legend
 from ..charts import css
 from ..maps import class_map
 from ..page import write_page
 from ..record import RunRecord
 from . import figures
-from .findings import cautions, rainfall, verdict
+from .curve_figures import compared_rocs, roc_and_rate
+from .findings import Findings
 
 
-def write_report(
-    path: Path, result: StudyResult, frame: Frame, record: RunRecord, progress: Progress
-) -> None:
+def write_report(path: Path, findings: Findings, record: RunRecord, progress: Progress) -> None:
     """Draw the charts and fill the template."""
-    model, summary, checked = result.model, result.summary, result.validation
-    legend = grade_legend(model.grades)
+    result, summary, frame = findings.assessment, findings.summary, findings.frame
+    legend = grade_legend(result.model.grades)
     charts = {
-        "map": class_map(
-            frame.grid, summary.overview, summary.hillshade, summary.overview_step, legend
-        ),
+        "map": class_map(frame.grid, summary.overview, legend),
         "importance": figures.importance(result.responses),
     }
     progress(0.3)
-    if checked:
-        charts["folds"] = figures.fold_map(result.sample, checked)
-    if checked and checked.scored:
-        charts["curves"] = figures.validation_curves(checked)
+    charts |= _validation_charts(result)
     response_rows = []
     for row in chunks(len(result.responses), figures.RESPONSES_PER_ROW):
         progress(0.5 + 0.5 * row.start / len(result.responses))
-        response_rows.append(figures.response_row(result.responses[row], "Index"))
+        response_rows.append(figures.response_row(result.responses[row]))
     write_page(
         path,
         "landslide.html",
         record,
+        findings=findings,
         result=result,
-        model=model,
-        checked=checked,
-        graded=model.surveyed_grades,
+        model=result.model,
+        checked=result.validation,
+        graded=result.model.surveyed_grades,
+        cell=findings.ITEM,
         grid=frame.grid,
-        crs=frame.crs.userFriendlyIdentifier() if frame.crs.isValid() else "site coordinates",
-        verdict=verdict(result),
-        cautions=list(cautions(result)),
-        rainfall=rainfall(result),
+        labels=[entry.label for entry in legend],
         swatches=[css(entry.colour) for entry in legend],
         areas=summary.areas[0],
         fitted=GradeTable(summary.areas[1], summary.areas[2], 0 * summary.areas[1]),
         charts=charts,
         response_rows=response_rows,
+        class_tables=[(table, _class_names(table)) for table in result.class_tables],
     )
+
+
+def _validation_charts(result: Assessment) -> dict[str, str]:
+    charts, checked, graded = {}, result.validation, result.model.surveyed_grades
+    if checked:
+        charts["folds"] = figures.fold_map(result.sample, checked)
+    if checked and checked.scored:
+        rocs, rates = np.swapaxes([(scores.roc, scores.capture) for scores in checked.scored], 0, 1)
+        charts["curves"] = roc_and_rate(rocs, rates, checked.auc, "Prediction-rate curve", graded)
+    if result.later:
+        later = result.later.scores
+        charts["later"] = roc_and_rate(
+            later.roc[None], later.capture[None], later.auc, "Prediction-rate curve"
+        )
+    if result.rivals:
+        charts["rivals"] = compared_rocs(result.rivals, graded)
+    return charts
+
+
+def _class_names(table: ClassTable) -> list[str]:
+    if table.factor.classes:
+        return list(table.factor.class_labels)
+    edges = [f"{edge:.4g}" for edge in table.edges]
+    return [f"< {edges[0]}", *map("{} to {}".format, edges, edges[1:]), f"≥ {edges[-1]}"]

@@ -1,12 +1,13 @@
 """From the factor parameters to a `FactorStack`."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import shapely
 
 from ....algorithms.errors import InputError
+from ....algorithms.grid import Window
 from ....algorithms.landslide.factors import MOST_CLASSES, Factor, Role
+from ....algorithms.landslide.naming import named_sources
 from ....algorithms.landslide.stack import (
     FactorStack,
     Source,
@@ -16,11 +17,12 @@ from ....algorithms.landslide.stack import (
     terrain_source,
 )
 from ....algorithms.progress import Progress
+from ....algorithms.terrain.bands import BANDS
 from ...layers.frame import Frame, Located
-from ...layers.raster_input import DEM_VOID_MARKERS, RasterBand, data_bands
+from ...layers.raster_input import RasterBand, data_bands, single_band
 from ...layers.vectors import VectorInput
 from ..run import Run
-from .factor_parameters import DEM_UNITS
+from .dem_input import read_dem
 
 
 class FactorInputs:
@@ -46,47 +48,43 @@ class FactorInputs:
             raise InputError("Give CATEGORY_LAYER and CATEGORY_FIELDS together, or neither.")
         if self._polygons:
             self._polygons.require("CATEGORY_LAYER", "polygons").field_indices(self._fields)
-        if not (self._covering or self._targets):
+        if not (self.covering or self._targets):
             raise InputError(
                 "There are no factors. Give at least one of DEM, FACTORS, CATEGORIES, "
                 "CATEGORY_LAYER, DISTANCE_TO, or RAIN_MIN with RAIN_MAX."
             )
 
     @property
-    def _covering(self) -> list[Located]:
+    def covering(self) -> list[Located]:
+        """The layers that can give a grid its extent, in that order of preference."""
         layers = [self._dem, *self._numeric, *self._categories, *self._rain, self._polygons]
         return [layer for layer in layers if layer is not None]
 
-    def frame(self, others: Sequence[Located]) -> Frame:
+    def frame(self, cell_metres: float, others: Sequence[Located] = ()) -> Frame:
         """The grid of the DEM or first raster, else one over the polygons or ``others``."""
-        run = self._run
-        layers = [*self._covering, *others, *self._targets]
-        return Frame.of(layers, run.number("CELL_SIZE"), run.context, run.note)
+        layers = [*self.covering, *others, *self._targets]
+        return Frame.of(layers, cell_metres, self._run.context, self._run.note)
 
-    def stack(self, frame: Frame, progress: Progress) -> FactorStack:
-        """Open every layer on the frame's grid."""
+    def stack(self, frame: Frame, progress: Progress, part: Window | None = None) -> FactorStack:
+        """Open every layer on the frame's grid, to be read there or only in a part."""
         stage, polling = progress.stages(1, 1, 1, 1), progress.muted()
         sources = [
-            *self._terrain(frame, polling),
             *self._numbers(frame, polling),
-            *self._class_rasters(frame, stage("")),
+            *self._class_rasters(frame, stage(""), part),
             *self._class_polygons(frame, stage("")),
             *self._distances(frame, stage("")),
         ]
-        if self._rain:
-            low, high = (
-                RasterBand(layer, frame, progress=polling).numbers() for layer in self._rain
-            )
-            sources.append(rainfall_source(low, high, frame.grid, stage("")))
-        return FactorStack(frame.grid, _distinctly_named(sources))
-
-    def _terrain(self, frame: Frame, progress: Progress) -> Iterator[Source]:
+        sources = named_sources(sources, self._run.text("FACTOR_NAMES"))
         if self._dem is not None:
-            band = RasterBand(self._dem, frame, 1, "cubic", DEM_VOID_MARKERS, progress)
-            heights, unit = band.heights(list(DEM_UNITS.values())[self._run.integer("DEM_UNIT")])
-            if unit != 1:
-                self._run.note(f'The heights of "{band.name}" were read in units of {unit:.4f} m.')
-            yield terrain_source(band.name, heights, frame.grid)
+            heights = read_dem(self._run, frame, progress)
+            sources.insert(0, terrain_source(self._dem.name(), heights, frame.grid))
+        if self._rain:
+            bands = (
+                RasterBand(single_band(r, "Rainfall"), frame, progress=polling) for r in self._rain
+            )
+            low, high = (band.numbers() for band in bands)
+            sources.append(rainfall_source(low, high, frame.grid, stage(""), part))
+        return FactorStack(frame.grid, sources)
 
     def _numbers(self, frame: Frame, progress: Progress) -> Iterator[Source]:
         for layer in self._numeric:
@@ -94,20 +92,17 @@ class FactorInputs:
             for number in numbers:
                 band = RasterBand(layer, frame, number, progress=progress)
                 name = band.name
-                if len(numbers) > 1:
+                if len(numbers) > 1 or band.description in BANDS:
                     name = band.description or f"{band.name} band {number}"
                 yield raster_source(Factor(name, unit=band.unit), band.numbers())
 
-    def _class_rasters(self, frame: Frame, progress: Progress) -> Iterator[Source]:
+    def _class_rasters(
+        self, frame: Frame, progress: Progress, part: Window | None
+    ) -> Iterator[Source]:
         stage = progress.stages(*[1] * len(self._categories))
         for layer in self._categories:
-            if len(data_bands(layer)) > 1:
-                raise InputError(
-                    f'"{layer.name()}" has several bands, but CATEGORIES needs one band of class '
-                    "codes. Extract that band, or give measurements in FACTORS."
-                )
-            band = RasterBand(layer, frame, resampling="near")
-            classes, titles, reader = band.classes(MOST_CLASSES, stage(""))
+            band = RasterBand(single_band(layer, "CATEGORIES"), frame, resampling="near")
+            classes, titles, reader = band.classes(MOST_CLASSES, stage(""), part)
             yield raster_source(Factor(band.name, Role.CATEGORY, "", "", classes, titles), reader)
 
     def _class_polygons(self, frame: Frame, progress: Progress) -> Iterator[Source]:
@@ -135,20 +130,5 @@ class FactorInputs:
                     f'"{layer.name()}" in DISTANCE_TO has no feature on or near the grid. Check '
                     "its CRS and any filter, or leave it out."
                 )
-            factor = Factor(layer.name(), Role.DISTANCE, f"Distance to {layer.name()}", "m")
+            factor = Factor(layer.name(), Role.DISTANCE, unit="m")
             yield raster_source(factor, FeatureDistance(geometries, frame.grid))
-
-
-def _distinctly_named(sources: list[Source]) -> list[Source]:
-    """Number the layers that share a role and a name."""
-    seen: list[tuple[Role, str]] = []
-    named = []
-    for source in sources:
-        first = source.factors[0]
-        seen.append((first.role, first.name.casefold()))
-        if (count := seen.count(seen[-1])) > 1:
-            title = first.title and f"{first.title} ({count})"
-            factor = replace(first, name=f"{first.name} ({count})", title=title)
-            source = Source(factor.name, (factor,), source.read)
-        named.append(source)
-    return named

@@ -49,16 +49,23 @@ def factor_parameters() -> list[p.Parameter]:
         ),
         p.raster("RAIN_MAX", "Rainfall, upper bound", "In the unit of the lower bound."),
         *p.advanced(
-            p.number(
-                "CELL_SIZE",
-                "Cell size (metres)",
-                "On the ground. Leave it unset to keep the grid of the DEM or first raster.",
+            p.text(
+                "FACTOR_NAMES",
+                "Names of the factors",
+                "A saved model knows factors by their layers' names. Rename them here, as in "
+                "ndvi_2024=ndvi; roads_new=roads. Or list one name for each numeric raster, class "
+                "raster, class field and distance layer, in that order.",
             ),
-            p.choice(
-                "DEM_UNIT",
-                "Unit of the DEM's heights",
-                "By default the band's own unit, else feet in a CRS in feet, else metres.",
-                list(DEM_UNITS),
-            ),
+            dem_unit_parameter(),
         ),
     ]
+
+
+def dem_unit_parameter() -> p.Parameter:
+    """In the order of `DEM_UNITS`."""
+    return p.choice(
+        "DEM_UNIT",
+        "Unit of the DEM's heights",
+        "By default the band's own unit, else feet in a CRS in feet, else metres.",
+        list(DEM_UNITS),
+    )

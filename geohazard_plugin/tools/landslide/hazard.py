@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, ClassVar
 from .. import parameters as p
 from ..base import Tool
 from .factor_parameters import factor_parameters
-from .model_parameters import method_parameter, model_parameters
+from .model_parameters import VALIDATION_NUMBERS, method_parameter, model_parameters
+from .output_parameters import cluster_table_output, map_outputs
 
 if TYPE_CHECKING:
     from ...layers.outputs import Outputs
@@ -21,12 +22,7 @@ class LandslideHazardTool(Tool):
     SUMMARY = "Grades every cell from mapped landslides and the layers you have, and validates it."
     GROUP = "Landslides"
     TAGS = ("landslide", "susceptibility", "hazard", "slope", "appbcu", "cluster", "roc", "auc")
-    NUMBERS: ClassVar = {
-        "AUC": "Area under the ROC curve on unseen blocks",
-        "ACCURACY": "Accuracy on unseen blocks",
-        "KAPPA": "Kappa on unseen blocks",
-        "CLUSTER_COUNT": "Number of clusters",
-    }
+    NUMBERS: ClassVar = VALIDATION_NUMBERS | {"AUC_LATER": "AUC on the landslides after the date"}
 
     def declare(self) -> Iterable[p.Parameter]:
         yield p.features(
@@ -51,27 +47,57 @@ class LandslideHazardTool(Tool):
             "INVENTORY",
         )
         yield method_parameter()
+        yield from p.advanced(*self._inventory_and_grid())
         yield from model_parameters()
+        yield from map_outputs()
         yield p.raster_output(
-            "OUTPUT", "Landslide hazard", "The grades; 1 is the lowest hazard.", optional=False
+            "UNCERTAINTY",
+            "Uncertainty of the index",
+            "The standard deviation of the index between the models of the validation folds.",
         )
-        yield p.raster_output(
-            "INDEX",
-            "Hazard index",
-            "The probability that a cell is a landslide cell. With surveyed grades, the expected "
-            "grade scaled to 0-1.",
-            by_default=True,
-        )
-        yield p.raster_output("CLUSTERS", "Clusters", "Each cell's cluster of similar ground.")
-        yield p.vector_output(
-            "CLUSTER_TABLE",
-            "Cluster table",
-            "Each cluster's grade, evidence and typical factor values, and whether an expert "
-            "should review it.",
-            p.TABLES,
-        )
+        yield cluster_table_output()
         yield p.model_output()
         yield p.report_output()
+
+    @staticmethod
+    def _inventory_and_grid() -> Iterable[p.Parameter]:
+        yield p.integer(
+            "SOURCE_PERCENT",
+            "Upper part of each landslide to train on (%)",
+            "Each polygon's highest cells, where it started; the rest is left out. Needs a DEM.",
+            100,
+            range(1, 101),
+        )
+        yield p.switch(
+            "EQUAL_WEIGHTS",
+            "Count every landslide the same",
+            "In the fit, the breaks and the validation, whatever its size.",
+            False,
+        )
+        yield p.field(
+            "DATE_FIELD",
+            "Date of each landslide",
+            "A date or a year, for the next setting.",
+            "INVENTORY",
+        )
+        yield p.text(
+            "VALIDATE_AFTER",
+            "Also validate on the landslides after",
+            "A date such as 2005-10-08, or a year. A model of the earlier landslides is tested on "
+            "the later ones; the map itself learns from all.",
+        )
+        yield p.number(
+            "CELL_SIZE",
+            "Cell size (metres)",
+            "On the ground. Leave it unset to keep the grid of the DEM or first raster.",
+        )
+        yield p.switch(
+            "SMOOTH",
+            "Smooth the index",
+            "Averages it over 3 × 3 cells, unless that clearly costs accuracy. Never for the "
+            "paper's method.",
+            True,
+        )
 
     def execute(self, run: "Run", outputs: "Outputs") -> dict[str, float | None]:
         from .hazard_run import map_hazard

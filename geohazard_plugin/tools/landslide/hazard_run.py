@@ -1,97 +1,64 @@
 """``geohazard:landslidehazard``: layers to arrays, the study, then layers and report."""
 
-import math
-
 from ....algorithms.errors import InputError
-from ....algorithms.landslide.breaks import BreakRule
-from ....algorithms.landslide.estimator import LandslideHazard, Method
-from ....algorithms.landslide.inventory import Inventory
+from ....algorithms.landslide.scope import Training
 from ....algorithms.landslide.study import HazardStudy
 from ....algorithms.modelfile import save_model
-from ....algorithms.progress import Progress
-from ....algorithms.values import grades_of, numbers_in, split_list
-from ...layers.frame import Frame
 from ...layers.outputs import Outputs
-from ...layers.vectors import VectorInput
-from ...reports.landslide.findings import cautions, remarks, verdict
+from ...reports.landslide.grid_findings import GridFindings
 from ..run import Run
+from .assessment_io import deliver, read_assessor
+from .dem_input import read_dem
 from .factor_inputs import FactorInputs
-from .map_outputs import MapWriter, cluster_table
+from .inventory_input import InventoryInput
+from .map_outputs import MapWriter
 
 
 def map_hazard(run: Run, outputs: Outputs) -> dict[str, float | None]:
     """Run the tool."""
+    _check_inventory_settings(run)
     study = HazardStudy(
-        _estimator(run),
-        folds=run.integer("FOLDS"),
-        block_size=run.number("BLOCK_SIZE"),
+        read_assessor(run, outputs, run.switch("SMOOTH")),
+        equal_weights=run.switch("EQUAL_WEIGHTS"),
         with_clusters="CLUSTERS" in outputs or "CLUSTER_TABLE" in outputs,
-        with_responses="REPORT" in outputs,
+        with_spread="UNCERTAINTY" in outputs,
     )
-    factors = FactorInputs(run)
-    landslides, mapped_area = run.features("INVENTORY"), run.features("MAPPED_AREA")
-    assert landslides is not None
-    frame = factors.frame([layer for layer in (mapped_area, landslides) if layer])
-    stage = run.progress.stages(3, 5, 80, 12 if "REPORT" in outputs else 1)
-    inventory = _inventory(run, landslides, mapped_area, frame, stage("Reading the inventory"))
-    stack = factors.stack(frame, stage("Reading the factors"))
+    factors, landslides, cell_size = FactorInputs(run), InventoryInput(run), run.number("CELL_SIZE")
+    frame = factors.frame(cell_size, landslides.layers)
+    stage = run.progress.stages(
+        3, 5, 80, 10 * ("POLYGONS" in outputs), 1 + 11 * ("REPORT" in outputs)
+    )
 
     with MapWriter(outputs, frame) as writer:
-        result = study.run(stack, inventory, writer.write, stage(""))
-        writer.style(result.model, result.review)
+        fields = run.text("GRADE_FIELD"), run.text("DATE_FIELD")
+        inventory = landslides.read(frame, stage("Reading the inventory"), *fields)
+        progress = stage("Reading the factors")
+        stack = factors.stack(frame, progress)
+        if (share := run.integer("SOURCE_PERCENT") / 100) < 1:
+            heights = inventory.values_of(
+                read_dem(run, frame, progress), frame.grid, progress.muted()
+            )
+            inventory = inventory.upper_parts(heights, share)
+        training = Training(frame.grid, frame.wkt, cell_size, stack.rain_checksum)
+        result = study.run(stack, inventory, writer.write, stage(""), training)
+        model, later = result.assessment.model, result.assessment.later
+        writer.finish(model, run.number("MIN_PATCH"), stage(""), result.assessment.review)
 
-    progress = stage("Writing the results")
-    for remark in remarks(result):
-        run.note(remark)
-    for caution in cautions(result):
-        run.feedback.pushWarning(caution)
-    run.feedback.pushInfo(verdict(result))
-    if "CLUSTER_TABLE" in outputs:
-        outputs.table("CLUSTER_TABLE", cluster_table(result))
     if "MODEL" in outputs:
-        save_model(result.model, outputs.path("MODEL"))
-    if "REPORT" in outputs:
-        from ...reports.landslide.report import write_report  # matplotlib is slow to load
-
-        write_report(outputs.path("REPORT"), result, frame, run.record(), progress)
-    checked = result.validation
-    return {
-        "AUC": checked.auc if checked and not math.isnan(checked.auc) else None,
-        "ACCURACY": checked.accuracy if checked else None,
-        "KAPPA": checked.kappa if checked else None,
-        "CLUSTER_COUNT": result.model.cluster_count,
-    }
+        save_model(model, outputs.path("MODEL"))
+    findings = GridFindings(result, frame, study.equal_weights)
+    numbers = deliver(run, outputs, findings, stage("Writing the results"))
+    return numbers | {"AUC_LATER": later.scores.auc if later else None}
 
 
-def _estimator(run: Run) -> LandslideHazard:
-    if run.text("GRADE_FIELD") and run.text("BREAKS"):
-        raise InputError("With GRADE_FIELD the map predicts the surveyed grades: clear BREAKS.")
-    return LandslideHazard(
-        method=list(Method)[run.integer("METHOD")],
-        grades=run.integer("GRADES"),
-        break_rule=list(BreakRule)[run.integer("BREAK_RULE")],
-        breaks=numbers_in(run.text("BREAKS"), "BREAKS"),
-        clusters=run.integer("CLUSTER_NUMBER"),
-        existence=run.number("EXISTENCE"),
-        smoothing=run.switch("SMOOTH"),
-        seed=run.integer("SEED"),
-    )
-
-
-def _inventory(
-    run: Run,
-    landslides: VectorInput,
-    mapped_area: VectorInput | None,
-    frame: Frame,
-    progress: Progress,
-) -> Inventory:
-    field = run.text("GRADE_FIELD")
-    landslides.require("INVENTORY", "points", "polygons")
-    geometries, columns = landslides.read(frame.crs, [field] if field else [], progress)
-    graded = grades_of(columns[0], field, split_list(run.text("GRADE_ORDER"))) if field else None
-    if graded and (ungraded := int((graded[1] < 0).sum())):
-        run.note(f'Features left out because "{field}" is empty: {ungraded:,}.')
-    outline = None
-    if mapped_area:
-        outline, _ = mapped_area.require("MAPPED_AREA", "polygons").read(frame.crs)
-    return Inventory.of(geometries, frame.grid, outline, graded, landslides.name())
+def _check_inventory_settings(run: Run) -> None:
+    upper_parts = run.integer("SOURCE_PERCENT") < 100
+    if run.given("DATE_FIELD") != run.given("VALIDATE_AFTER"):
+        raise InputError("Give DATE_FIELD and VALIDATE_AFTER together, or neither.")
+    if run.given("GRADE_FIELD") and (upper_parts or run.given("DATE_FIELD")):
+        raise InputError(
+            "SOURCE_PERCENT and DATE_FIELD are for landslides, not for surveyed grades. Clear "
+            "them, or GRADE_FIELD."
+        )
+    if upper_parts and not run.given("DEM"):
+        raise InputError("SOURCE_PERCENT needs a DEM, to find each landslide's upper part.")

@@ -4,61 +4,91 @@ from contextlib import ExitStack
 from types import TracebackType
 
 import numpy as np
+import shapely
 
-from ....algorithms.arrays import ratio
-from ....algorithms.landslide.factors import Role
-from ....algorithms.landslide.mapping import MapTile
+from ....algorithms.errors import InputError
+from ....algorithms.grid import Window
+from ....algorithms.landslide.mapping import NO_NOVELTY_DATA, MapTile
 from ....algorithms.landslide.model import LandslideModel
 from ....algorithms.landslide.review import ClusterReview
-from ....algorithms.landslide.study import StudyResult
+from ....algorithms.progress import Progress
 from ...layers.frame import Frame
 from ...layers.outputs import Outputs
+from ...layers.polygons import polygonise
 from ...layers.raster_output import RasterWriter
-from ...layers.styles import LegendEntry, grade_legend, save_ramp_style
+from ...layers.styles import LegendEntry, class_style, grade_legend, save_ramp_style
 from ...layers.tables import Column, Table
 from ...palettes import ORDERED, colours
 
-_RASTERS = {
-    "OUTPUT": (np.uint8, "Hazard grade"),
-    "INDEX": (np.float32, "Hazard index"),
-    "CLUSTERS": (np.uint16, "Cluster"),
+MOST_POLYGON_CELLS = 50_000_000
+_PATCH_CELLS = 25
+_RASTERS = {  # the tile's attribute, the file's type and nodata, the band's title
+    "OUTPUT": ("grades", np.uint8, None, "Hazard grade"),
+    "INDEX": ("index", np.float32, None, "Hazard index"),
+    "CLUSTERS": ("clusters", np.uint16, None, "Cluster"),
+    "NOVELTY": ("novelty", np.uint8, NO_NOVELTY_DATA, "Novelty"),
+    "UNCERTAINTY": ("spread", np.float32, None, "Spread of the index between folds"),
 }
+_NOVELTIES = ("Like the training data", "Value out of range", "Unseen class", "Both")
 
 
 class MapWriter:
-    """The rasters that the user asked for, open for tiles."""
+    """The map's layers that the user asked for, over the frame or a part of it, open for tiles."""
 
-    def __init__(self, outputs: Outputs, frame: Frame) -> None:
-        self._outputs, self._stops = outputs, [0.0, 1.0]
+    def __init__(self, outputs: Outputs, frame: Frame, part: Window | None = None) -> None:
+        self._outputs, self._frame, self._part = outputs, frame, part or frame.grid.extent
+        self._highest = dict.fromkeys(("INDEX", "UNCERTAINTY"), 1e-6)
+        self._index_stops: list[float] = []
+        if "POLYGONS" in outputs and self._part.height * self._part.width > MOST_POLYGON_CELLS:
+            raise InputError(
+                f"POLYGONS can be made of up to {MOST_POLYGON_CELLS:,} cells. Save the model, and "
+                'make them sheet by sheet with "Apply a landslide model" and its EXTENT.'
+            )
+        self._grades = np.zeros(self._part.shape if "POLYGONS" in outputs else 0, np.uint8)
         with ExitStack() as opening:
             self._writers = {
-                name: opening.enter_context(RasterWriter(outputs.path(name), frame, dtype, title))
-                for name, (dtype, title) in _RASTERS.items()
+                name: opening.enter_context(
+                    RasterWriter(outputs.path(name), frame.cut(self._part), dtype, title, nodata)
+                )
+                for name, (_, dtype, nodata, title) in _RASTERS.items()
                 if name in outputs
             }
             self._files = opening.pop_all()
 
     def write(self, tile: MapTile) -> None:
         """Write a tile to each raster."""
-        for name, values in zip(_RASTERS, (tile.grades, tile.index, tile.clusters), strict=True):
-            if name in self._writers and values is not None:
-                self._writers[name].write(tile.window, values)
+        rows, columns = tile.window.within(self._part)
+        for name, writer in self._writers.items():
+            values = getattr(tile, _RASTERS[name][0])
+            writer.write(Window(rows.start, columns.start, *tile.window.shape), values)
+            if name in self._highest:
+                self._highest[name] = float(
+                    np.fmax.reduce(values, None, initial=self._highest[name])
+                )
+        if self._grades.size:
+            self._grades[rows, columns] = tile.grades
 
-    def style(self, model: LandslideModel, review: ClusterReview) -> None:
-        """Give each raster its legend."""
+    def finish(
+        self,
+        model: LandslideModel,
+        least_patch: float,
+        progress: Progress,
+        review: ClusterReview | None = None,
+    ) -> None:
+        """Give each raster its legend, and make the polygons. ``least_patch`` is in m², or 0."""
         self._writers["OUTPUT"].set_classes(grade_legend(model.grades))
+        self._index_stops = [0, 1]
         if not model.surveyed_grades:
-            highest = min(max(np.nanmax(review.indices), 2 * model.breaks[-1]), 1)
-            self._stops = np.unique([0, *model.breaks, highest]).tolist()
+            self._index_stops = np.unique([0, *model.breaks, self._highest["INDEX"]]).tolist()
         if "CLUSTERS" in self._writers:
-            shades = colours(ORDERED, model.cluster_count)
-            ranks = np.argsort(np.argsort(review.indices))
-            self._writers["CLUSTERS"].set_classes(
-                [
-                    LegendEntry(n, f"Cluster {n}: {model.grades[level].label}", shades[rank])
-                    for n, (level, rank) in enumerate(zip(review.levels, ranks, strict=True), 1)
-                ]
-            )
+            self._writers["CLUSTERS"].set_classes(_cluster_legend(model, review))
+        if "NOVELTY" in self._writers:
+            entries = enumerate(zip(_NOVELTIES, colours(ORDERED, 4), strict=True))
+            self._writers["NOVELTY"].set_classes([LegendEntry(n, *entry) for n, entry in entries])
+        if self._grades.size:
+            progress = progress.part(0, 1, "Making polygons")
+            zones = self._zones(model, least_patch, progress.part(0, 0.6))
+            self._outputs.table("POLYGONS", zones, progress.part(0.6, 1))
 
     def __enter__(self) -> "MapWriter":
         return self
@@ -71,34 +101,41 @@ class MapWriter:
     ) -> None:
         self._files.__exit__(kind, error, trace)
         if kind is None and "INDEX" in self._writers:
-            save_ramp_style(self._outputs.path("INDEX"), self._stops)
+            save_ramp_style(self._outputs.path("INDEX"), self._index_stops)
+        if kind is None and "UNCERTAINTY" in self._writers:
+            stops = self._highest["UNCERTAINTY"] * np.array([0, 0.01, 0.04, 0.2, 1])
+            save_ramp_style(self._outputs.path("UNCERTAINTY"), stops.tolist(), ORDERED)
 
+    def _zones(self, model: LandslideModel, least_patch: float, progress: Progress) -> Table:
+        from ....algorithms.patches import merge_small_patches  # scipy.ndimage is slow to load
 
-def cluster_table(result: StudyResult) -> Table:
-    """A row per cluster: its grade, the evidence for it, and what the ground there is like."""
-    model, review = result.model, result.review
-    codes = [model.grades[level].code for level in review.levels]
-    columns = [
-        Column("cluster", int, range(1, model.cluster_count + 1), "Cluster"),
-        Column("grade", int, codes, "Grade"),
-        Column("review", int, [int(doubt is not None) for doubt in review.doubts], "Needs review"),
-        Column("reason", str, [doubt and doubt.value for doubt in review.doubts], "Why"),
-        Column("area_km2", float, (result.summary.cluster_areas / 1e6).tolist(), "Area (km²)"),
-        Column("mean_index", float, review.indices.tolist(), "Mean index"),
-        Column("landslides", int, review.landslides.tolist(), "Inventory features"),
-    ]
-    if model.surveyed_grades:
-        columns += [
-            Column(f"cells_{grade.code}", float, votes.tolist(), f"Cells surveyed {grade.label}")
-            for grade, votes in zip(model.grades, review.votes.T, strict=True)
+        grid = self._frame.grid
+        cells = int(np.ceil(least_patch / grid.cell_metres**2)) or _PATCH_CELLS
+        merged = merge_small_patches(self._grades, cells, progress.part(0, 0.3))
+        polygons, codes = polygonise(merged, self._frame.cut(self._part), progress.part(0.3, 1))
+        outlines = grid.to_cells(polygons)
+        areas = shapely.area(outlines) * grid.cell_areas_at(
+            shapely.get_coordinates(shapely.centroid(outlines))
+        )
+        labels = {grade.code: grade.label for grade in model.grades}
+        columns = [
+            Column("grade", int, codes, "Grade"),
+            Column("name", str, [labels[code] for code in codes], "Hazard"),
+            Column("area_m2", float, areas.tolist(), "Area (m²)"),
         ]
-    else:
-        density = ratio(review.votes[:, 1], review.votes.sum(axis=1))
-        columns.append(Column("density", float, density.tolist(), "Landslide share of the area"))
-    for factor, typical in zip(model.factors, review.typical.T, strict=True):
-        if factor.role is Role.CATEGORY:
-            classes = [factor.class_labels[int(place)] for place in typical]
-            columns.append(Column(factor.name, str, classes, factor.label))
-        else:
-            columns.append(Column(factor.name, float, typical.tolist(), factor.label))
-    return Table(columns)
+        style = class_style("grade", grade_legend(model.grades), outlined=False)
+        return Table(columns, polygons, self._frame.crs, style=style)
+
+
+def _cluster_legend(model: LandslideModel, review: ClusterReview | None) -> list[LegendEntry]:
+    """Darker with rising hazard, where that is known."""
+    numbers, shades = range(model.cluster_count), colours(ORDERED, model.cluster_count)
+    if review is None:
+        return [LegendEntry(n + 1, f"Cluster {n + 1}", shades[n]) for n in numbers]
+    ranks = np.argsort(np.argsort(review.indices))
+    return [
+        LegendEntry(
+            n + 1, f"Cluster {n + 1}: {model.grades[review.levels[n]].label}", shades[ranks[n]]
+        )
+        for n in numbers
+    ]

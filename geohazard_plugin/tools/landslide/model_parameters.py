@@ -1,15 +1,24 @@
 """The settings of the landslide model and its validation."""
 
+from ....algorithms.landslide.methods import Method
 from .. import parameters as p
+
+VALIDATION_NUMBERS = {
+    "AUC": "Area under the ROC curve on unseen blocks",
+    "ACCURACY": "Accuracy on unseen blocks",
+    "KAPPA": "Kappa on unseen blocks",
+    "CLUSTER_COUNT": "Number of clusters",
+}
 
 
 def method_parameter() -> p.Parameter:
-    """In the order of `Method`."""
+    """Any `Method`."""
     return p.choice(
         "METHOD",
         "Method",
-        "The default is the more accurate. The paper's gives every cluster one grade.",
-        ["Factor curves and jointly graded clusters", "APPBCU cluster vote, as in the paper"],
+        "The default is usually the most accurate. The paper's gives every cluster one grade. "
+        "The forest and boosting need scikit-learn to train.",
+        [method.value for method in Method],
     )
 
 
@@ -47,6 +56,12 @@ def model_parameters() -> tuple[p.Parameter, ...]:
             "Validation block size (metres)",
             "Leave it unset to take it from how far landslide density is autocorrelated.",
         ),
+        p.switch(
+            "COMPARE",
+            "Compare all methods",
+            "Validates every method on the same folds, for the report. Takes much longer.",
+            False,
+        ),
         p.integer(
             "CLUSTER_NUMBER",
             "Number of clusters",
@@ -60,12 +75,6 @@ def model_parameters() -> tuple[p.Parameter, ...]:
             "The paper's weight of the rainfall interval: 1 trusts it fully and 0 ignores it.",
             default=1,
             most=1,
-        ),
-        p.switch(
-            "SMOOTH",
-            "Smooth the index",
-            "Lets the default method average over 3 × 3 cells, unless that clearly costs accuracy.",
-            True,
         ),
         p.seed(),
     )

@@ -3,8 +3,9 @@ import pytest
 from scipy import ndimage
 
 from geohazard.algorithms.errors import InputError
-from geohazard.algorithms.landslide.estimator import LandslideHazard, Method
+from geohazard.algorithms.landslide.estimator import LandslideHazard
 from geohazard.algorithms.landslide.factors import Factor, Role
+from geohazard.algorithms.landslide.methods import Method
 from geohazard.algorithms.landslide.review import ClusterReview, Doubt
 from geohazard.algorithms.landslide.sample import Sample
 from geohazard.algorithms.logistic import sigmoid
@@ -70,7 +71,16 @@ def test_rain_that_seems_protective_or_does_not_exist_changes_nothing(effect, ex
     assert (fitted.predict_index(table * [1, 2, 2]) == fitted.predict_index(table)).all()
 
 
-@pytest.mark.parametrize(("method", "least"), [(Method.JOINT, 0.95), (Method.PAPER, 0.88)])
+@pytest.mark.parametrize(
+    ("method", "least"),
+    [
+        (Method.JOINT, 0.95),
+        (Method.PAPER, 0.88),
+        (Method.LOGISTIC, 0.95),
+        (Method.FOREST, 0.9),
+        (Method.BOOSTING, 0.9),
+    ],
+)
 def test_surveyed_grades_are_predicted(method, least):
     table, unseen = np.random.default_rng(2).normal(size=(2, 1500, 2))
 

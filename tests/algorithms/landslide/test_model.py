@@ -3,7 +3,8 @@ import json
 import pytest
 
 from geohazard.algorithms.errors import InputError
-from geohazard.algorithms.landslide.estimator import LandslideHazard, Method
+from geohazard.algorithms.landslide.estimator import LandslideHazard
+from geohazard.algorithms.landslide.methods import Method
 from geohazard.algorithms.landslide.model import LandslideModel
 from geohazard.algorithms.modelfile import load_model, save_model
 

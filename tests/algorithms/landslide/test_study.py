@@ -6,10 +6,12 @@ import shapely
 
 from geohazard.algorithms.errors import InputError
 from geohazard.algorithms.grid import array_reader
-from geohazard.algorithms.landslide.estimator import LandslideHazard, Method
+from geohazard.algorithms.landslide.assessment import Assessor
+from geohazard.algorithms.landslide.estimator import LandslideHazard
 from geohazard.algorithms.landslide.explanation import explain
 from geohazard.algorithms.landslide.factors import Factor
 from geohazard.algorithms.landslide.inventory import Inventory
+from geohazard.algorithms.landslide.methods import Method
 from geohazard.algorithms.landslide.sample import Sample
 from geohazard.algorithms.landslide.stack import FactorStack, raster_source
 from geohazard.algorithms.landslide.study import HazardStudy
@@ -18,7 +20,7 @@ from geohazard.algorithms.metrics import auc
 from support.areas import stack_of
 
 
-def run(stack, landslides, mapped=None, method=Method.JOINT, **settings):
+def run(stack, landslides, mapped=None, method=Method.JOINT, threads=0, **settings):
     """The result, and the index, grades and clusters as whole arrays."""
     maps = np.empty((3, *stack.grid.shape))
 
@@ -26,11 +28,12 @@ def run(stack, landslides, mapped=None, method=Method.JOINT, **settings):
         for whole, part in zip(maps, (tile.index, tile.grades, tile.clusters), strict=True):
             whole[tile.window.within(stack.grid.extent)] = part
 
-    study = HazardStudy(LandslideHazard(method), **{"folds": 0, "with_clusters": True} | settings)
+    assessor = Assessor(LandslideHazard(method), folds=0, threads=threads)
+    study = HazardStudy(assessor, with_clusters=True, **settings)
     return study.run(stack, Inventory.of(landslides, stack.grid, mapped), write), maps
 
 
-@pytest.mark.parametrize("method", Method)
+@pytest.mark.parametrize("method", [Method.JOINT, Method.PAPER])
 def test_tiles_threads_and_row_order_leave_no_trace(area, method):
     holed = replace(area, dem=np.where(area.land_cover == 4, np.nan, area.dem))
     one, whole = run(stack_of(holed), area.landslides, method=method, threads=1)
@@ -45,8 +48,10 @@ def test_the_map_is_calibrated_follows_the_truth_and_matches_its_sample(area):
     result, (index, grades, clusters) = run(stack_of(area), area.landslides)
     assert index.mean() == pytest.approx(len(result.inventory.cells) / index.size, rel=0.08)
     assert np.corrcoef(np.log(index).ravel(), area.odds.ravel())[0, 1] > 0.8
-    columns, rows = (result.sample.positions / 40).astype(int)
-    assert result.model.sample_index(result.sample) == pytest.approx(index[rows, columns], abs=1e-5)
+    columns, rows = (result.assessment.sample.positions / 40).astype(int)
+    assert result.assessment.model.sample_index(result.assessment.sample) == pytest.approx(
+        index[rows, columns], abs=1e-5
+    )
     cells = np.array([result.summary.areas[0], result.summary.areas[2]]) / 40**2
     assert cells[0] == pytest.approx(np.bincount(grades.astype(int).ravel())[1:])
     on_slides = grades.ravel()[result.inventory.cells].astype(int)
@@ -69,7 +74,7 @@ def test_smoothing_is_dropped_where_it_would_blur_the_evidence(area):
     noise = np.random.default_rng(0).normal(size=area.grid.shape)
     centres = area.grid.origin + area.grid.positions(np.flatnonzero(noise > 2.4)) * (1, -1)
     stack = FactorStack(area.grid, [raster_source(Factor("speckle"), array_reader(noise))])
-    assert not run(stack, shapely.points(centres))[0].model.smoothed
+    assert not run(stack, shapely.points(centres))[0].assessment.model.smoothed
 
 
 def test_validation_is_not_fooled_by_a_model_that_memorises():

@@ -65,7 +65,7 @@ def test_every_input_gives_outputs_that_agree_with_each_other(files, method):
 
 
 @pytest.mark.parametrize("method", [0, 1])
-@pytest.mark.parametrize("kind", ["FACTORS", "CATEGORIES", "CATEGORY_", "DISTANCE_TO", "RAIN"])
+@pytest.mark.parametrize("kind", ["FACTORS", "CATEGORIES", "CATEGORY_", "DISTANCE_TO"])
 def test_any_one_kind_of_factor_is_enough(files, kind, method):
     given = {name: value for name, value in files.everything().items() if name.startswith(kind)}
     results = files.run(DEM=None, METHOD=method, FOLDS=2, **given, **all_outputs(files))

@@ -1,0 +1,77 @@
+"""From rain gauges with a low and a high value to an interval at every cell."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+
+from ..arrays import Floats, Geometries
+from ..errors import InputError
+from ..grid import Grid, Window
+from ..kriging.estimator import Kriging
+from ..progress import SILENT, Progress
+
+LEAST_GAUGES = 3
+_MOST_NODES = 401  # per side; rainfall is smooth, so finer grids are blended between nodes
+
+
+@dataclass(frozen=True, eq=False)
+class RainfallSurface:
+    """The interval on a lattice over a grid.
+
+    The lower bound and the interval's width are interpolated, and neither may fall below zero. The
+    bounds can therefore never cross.
+
+    Attributes
+    ----------
+    errors
+        The root-mean-square error of each bound at gauges left out one at a time.
+    outside
+        The share of the grid beyond the gauges' convex hull.
+    """
+
+    grid: Grid
+    lattice: Floats
+    errors: tuple[float, float]
+    outside: float
+
+    @classmethod
+    def fit(
+        cls, gauges: Geometries, low: Floats, high: Floats, grid: Grid, progress: Progress = SILENT
+    ) -> "RainfallSurface":
+        """Interpolate points in map coordinates. Rows with a missing value are passed over."""
+        for wrong, problem in (
+            (low > high, "its low value is above its high one. Check that they are not swapped"),
+            (low < 0, "its rainfall is negative. If that marks a missing value, leave it empty"),
+        ):
+            if wrong.any():
+                raise InputError(
+                    f"Gauge in row {wrong.argmax() + 1} ({wrong.sum()} in all): {problem}."
+                )
+        usable = ~np.isnan(low + high) & ~shapely.is_missing(gauges)
+        if usable.sum() < LEAST_GAUGES:
+            raise InputError(
+                f"Only {usable.sum()} gauges have a position and both values; at least "
+                f"{LEAST_GAUGES} are needed."
+            )
+        points, outline = shapely.centroid(gauges[usable]), grid.outline
+        if not shapely.dwithin(points, outline, 5 * outline.length).any():
+            raise InputError("No gauge is on or near TEMPLATE. Check the CRS of both.")
+        metres = np.array(grid.typical_steps[:2])
+        positions = shapely.get_coordinates(grid.to_cells(points)) * metres
+        rows, columns = (np.linspace(0, n, min(2 * n + 1, _MOST_NODES)) for n in grid.shape)
+        nodes = np.stack(np.meshgrid(columns, rows), axis=-1).reshape(-1, 2) * metres
+
+        stage, lattice, misses = progress.stages(1, 3, 1, 3), [], []
+        for values in (low[usable], (high - low)[usable]):
+            kriging = Kriging().fit(positions, values, progress=stage(""))
+            lattice.append(kriging.predict(nodes, None, False, stage("")).values)
+            misses.append(kriging.leave_one_out().values - values)
+        first, second = np.sqrt((np.cumsum(misses, axis=0) ** 2).mean(axis=1)).tolist()
+        outside = 1 - (shapely.multipoints(points).convex_hull & outline).area / outline.area
+        shaped = np.maximum(lattice, 0).reshape(2, len(rows), len(columns))
+        return cls(grid, shaped, (first, second), outside)
+
+    def bounds(self, window: Window) -> Floats:
+        """The lower and the upper bound in a window."""
+        return np.cumsum(np.maximum(self.grid.blend(self.lattice, window), 0), axis=0)

@@ -1,0 +1,39 @@
+"""The names by which a saved model knows its factors."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ..errors import InputError
+from ..values import split_list
+from .stack import Source
+
+
+def named_sources(sources: Sequence[Source], renaming: str = "") -> list[Source]:
+    """Rename sources of one factor each, and number those that share a role and a name.
+
+    ``renaming`` is pairs such as ``old=new; other=name``, or one name for every source in order.
+    """
+    names, items = [source.name for source in sources], split_list(renaming)
+    listed = ", ".join(f'"{name}"' for name in names) or "none"
+    if items and all("=" in item for item in items):
+        pairs = {
+            old.strip().casefold(): new.strip() for old, new in (i.split("=", 1) for i in items)
+        }
+        if unknown := pairs.keys() - {name.casefold() for name in names}:
+            raise InputError(
+                f'FACTOR_NAMES: no factor is named "{min(unknown)}". They are: {listed}.'
+            )
+        names = [pairs.get(name.casefold()) or name for name in names]
+    elif items:
+        if len(items) != len(names):
+            raise InputError(
+                f"FACTOR_NAMES has {len(items)} names for these {len(names)} factors: {listed}. "
+                "Give one for each, or pairs such as old=new."
+            )
+        names = items
+    seen, named = [], []
+    for source, name in zip(sources, names, strict=True):
+        seen.append((source.factors[0].role, name.casefold()))
+        name += f" ({count})" if (count := seen.count(seen[-1])) > 1 else ""
+        named.append(replace(source, name=name, factors=(replace(source.factors[0], name=name),)))
+    return named

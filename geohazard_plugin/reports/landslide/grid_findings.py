@@ -1,0 +1,88 @@
+"""The findings that only a map of cells has."""
+
+from collections.abc import Iterator
+
+from ....algorithms.landslide.inventory import Inventory
+from ....algorithms.landslide.mapping import MapSummary
+from ....algorithms.landslide.model import LandslideModel
+from ....algorithms.landslide.stack import FactorStack
+from ....algorithms.landslide.study import StudyResult
+from ...layers.frame import Frame
+from .findings import Findings, percent
+
+
+class GridFindings(Findings):
+    """Adds what is known about the inventory and the voids."""
+
+    ITEM = "cell"
+
+    def __init__(self, result: StudyResult, frame: Frame, equal_weights: bool) -> None:
+        inventory = result.inventory
+        learnt_from = (
+            f"{inventory.count:,} {'surveyed sites' if inventory.grades else 'landslides'}"
+        )
+        if inventory.footprint is not None:
+            learnt_from = f"the upper parts of {learnt_from}"
+        if equal_weights:
+            learnt_from += ", each counting the same in the fit and in validation,"
+        super().__init__(result.assessment, result.summary, frame, learnt_from)
+        self._result, self._equal_weights = result, equal_weights
+
+    def cautions(self) -> Iterator[str]:
+        yield from super().cautions()
+        inventory, stack = self._result.inventory, self._result.stack
+        if not inventory.grades:
+            yield from spread_caution(inventory)
+        if not self._equal_weights and (dominance := dominance_statement(inventory)):
+            yield f"{dominance} Compare a run with EQUAL_WEIGHTS."
+        if self.summary.voids[0]:
+            yield void_statement(stack, self.summary, stack.grid.cell_count)
+
+    def remarks(self) -> Iterator[str]:
+        if outside := self._result.inventory.outside:
+            yield f"Inventory features outside the grid or the mapped area: {outside:,}."
+        yield from super().remarks()
+
+
+def spread_caution(inventory: Inventory) -> Iterator[str]:
+    """Whether the inventory seems to cover only a part of the area."""
+    if inventory.spread < 0.5:
+        yield (
+            f"The landslides span only {inventory.spread:.0%} of the area, and the rest counted as "
+            "stable. If it was not searched, give the part that was as MAPPED_AREA."
+        )
+
+
+def dominance_statement(inventory: Inventory) -> str:
+    """Whether a few large landslides dominate; nothing if they do not."""
+    few = min(max(5, inventory.count / 50), inventory.count / 5)
+    if inventory.dominant > few:
+        return ""
+    return (
+        f"A few large landslides dominate: {inventory.dominant:,} of the {inventory.count:,} make "
+        "up half of the landslide area, so the figures mostly describe those."
+    )
+
+
+def void_statement(stack: FactorStack, summary: MapSummary, cells: int) -> str:
+    """How much of the map has no result, and why."""
+    sources = zip(stack.sources, summary.voids[1:], strict=True)
+    shares = ", ".join(f'"{s.name}" {percent(voids / cells)}' for s, voids in sources if voids)
+    return (
+        f"{percent(summary.voids[0] / cells)} of the grid is not assessed (nodata, not low hazard) "
+        f"because a factor has no value there: {shares}."
+    )
+
+
+def novelty_statement(model: LandslideModel, summary: MapSummary, share: float) -> str:
+    """How much of the map is unlike the training data, and mainly in what."""
+    ranked = sorted(zip(summary.novel[1:], model.scope.factors, strict=True), reverse=True)[:5]
+    causes = ", ".join(
+        f"{model.factors[factor].label} {percent(share * cells / summary.novel[0])}"
+        for cells, factor in ranked
+        if cells
+    )
+    return (
+        f"Novelty: {percent(share)} of the map has an unseen class or a value outside the training "
+        f"range{f' ({causes})' * bool(causes)}. The validated accuracy does not hold there."
+    )

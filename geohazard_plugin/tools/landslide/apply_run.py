@@ -1,0 +1,124 @@
+"""``geohazard:landslideapply``: a saved model and new layers to a map."""
+
+from qgis.core import QgsCoordinateReferenceSystem
+
+from ....algorithms.arrays import Integers
+from ....algorithms.errors import InputError
+from ....algorithms.grid import Window
+from ....algorithms.landslide.factors import Role
+from ....algorithms.landslide.mapping import Mapper
+from ....algorithms.landslide.matching import check_rainfall, match_stack
+from ....algorithms.landslide.model import LandslideModel
+from ....algorithms.landslide.overrides import FIELDS, read_overrides
+from ....algorithms.landslide.stack import FactorStack
+from ....algorithms.modelfile import load_model
+from ....algorithms.progress import Progress
+from ...layers.frame import Frame
+from ...layers.outputs import Outputs
+from ...reports.landslide.grid_findings import novelty_statement, void_statement
+from ..run import Run
+from .factor_inputs import FactorInputs
+from .map_outputs import MapWriter
+
+_SAME_SCALE = 0.03  # cells within this share of the model's are used as they are
+
+
+def apply_model(run: Run, outputs: Outputs) -> dict[str, float | None]:
+    """Run the tool."""
+    model = load_model(LandslideModel, run.file("MODEL"))
+    factors, overrides = FactorInputs(run), _overrides(run, model)
+    frame = _frame(run, factors, model)
+    part, stage = _part(run, frame), run.progress.stages(1, 8, "POLYGONS" in outputs)
+    stack = _stack(run, factors, model, frame, part, stage("Reading the factors"))
+
+    mapper = Mapper(model, "CLUSTERS" in outputs, with_novelty=True, overrides=overrides)
+    with MapWriter(outputs, frame, part) as writer:
+        summary = mapper.draw(stack, writer.write, stage("Drawing the map"), part=part)
+        cells = part.height * part.width
+        # One part of a country may well lie in the sea; a whole map without values is a mistake.
+        if summary.voids[0] == cells and not run.given("EXTENT"):
+            raise InputError(void_statement(stack, summary, cells) + " Check its extent and CRS.")
+        writer.finish(model, run.number("MIN_PATCH"), stage(""))
+
+    if summary.voids[0]:
+        run.feedback.pushWarning(void_statement(stack, summary, cells))
+    share = float(summary.novel[0] / max(cells - summary.voids[0], 1))
+    tell = run.feedback.pushWarning if share > 0.05 else run.feedback.pushInfo
+    tell(novelty_statement(model, summary, share))
+    return {
+        "NOVELTY_SHARE": share,
+        "OVERRIDDEN": 0 if overrides is None else int((overrides >= 0).sum()),
+    }
+
+
+def _frame(run: Run, factors: FactorInputs, model: LandslideModel) -> Frame:
+    """The inputs' grid, with the model's cell size wherever terrain factors depend on it."""
+    if (training := model.training) is None:
+        return factors.frame(0)
+    if not factors.covering:
+        return Frame(training.grid, QgsCoordinateReferenceSystem.fromWkt(training.crs))
+    frame, wanted = factors.frame(training.cell_size), training.grid.cell_metres
+    has_terrain = any(factor.role is Role.TERRAIN for factor in model.factors)
+    if not has_terrain or abs(frame.grid.cell_metres / wanted - 1) <= _SAME_SCALE:
+        return frame
+    run.note(
+        f"The DEM's cells of {frame.grid.cell_metres:.1f} m were resampled to the model's "
+        f"{wanted:.1f} m, so that the terrain factors keep their ground scale."
+    )
+    if frame.grid.cell_metres > 1.2 * wanted:
+        run.feedback.pushWarning(
+            "This DEM is coarser than the model's. It lacks the steepest slopes, so hazard may "
+            "come out too low. Use a finer DEM, or train the model at this CELL_SIZE."
+        )
+    return factors.frame(wanted)
+
+
+def _part(run: Run, frame: Frame) -> Window:
+    if not run.given("EXTENT"):
+        return frame.grid.extent
+    part = frame.grid.window_of(run.bounds("EXTENT", frame.crs))
+    if not min(part.shape):
+        raise InputError("EXTENT holds no cell of the rasters. Check it and its CRS.")
+    return part
+
+
+def _stack(
+    run: Run,
+    factors: FactorInputs,
+    model: LandslideModel,
+    frame: Frame,
+    part: Window,
+    progress: Progress,
+) -> FactorStack:
+    """The matched factors, if the model can speak about their rainfall."""
+    # Without a rainfall effect only the training rainfall is accepted, and that takes all of it.
+    has_rain = run.given("RAIN_MIN")
+    scanned = (
+        None if has_rain and not model.rain_effect else part.grown(1, 1).clipped(frame.grid.extent)
+    )
+    stack = match_stack(model, factors.stack(frame, progress, scanned))
+    if has_rain and (training := model.training):
+        same_place = training.crs == frame.wkt and training.grid.outline.intersects(
+            frame.grid.outline.centroid
+        )
+        check_rainfall(model, stack.rain_checksum == training.rain_checksum, same_place)
+    if has_rain and model.scorer.uses_rain:
+        caveat = "" if model.rain_effect else " The data did not show that effect convincingly."
+        run.feedback.pushWarning(
+            "The rainfall effect was learnt from differences between places, not between storms. "
+            "A scenario shows what wetter places looked like; it is no forecast, and rain beyond "
+            f"the training range adds nothing more.{caveat}"
+        )
+    return stack
+
+
+def _overrides(run: Run, model: LandslideModel) -> Integers | None:
+    if (table := run.features("OVERRIDES")) is None:
+        return None
+    names = [*FIELDS[:2], *(name for name in FIELDS[2:] if table.fields().lookupField(name) >= 0)]
+    levels = read_overrides(model, dict(zip(names, table.columns(names), strict=True)))
+    if edited := int((levels >= 0).sum()):
+        run.note(f"Clusters regraded by the expert: {edited}. INDEX stays the model's own.")
+    else:
+        run.feedback.pushWarning('No "grade" in OVERRIDES was edited. Were the edits saved?')
+    return levels

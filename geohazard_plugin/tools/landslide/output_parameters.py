@@ -1,0 +1,41 @@
+"""The outputs that several landslide tools have."""
+
+from collections.abc import Iterable
+
+from .. import parameters as p
+
+
+def map_outputs() -> Iterable[p.Parameter]:
+    """The grades, as a raster and as polygons, the index and the clusters."""
+    yield from p.advanced(
+        p.number(
+            "MIN_PATCH",
+            "Smallest polygon (square metres)",
+            "Smaller patches join a higher grade beside them, never a lower. Unset: 25 cells.",
+        )
+    )
+    yield p.raster_output(
+        "OUTPUT", "Landslide hazard", "The grades; 1 is the lowest hazard.", optional=False
+    )
+    yield p.raster_output(
+        "INDEX",
+        "Hazard index",
+        "The probability that a cell is a landslide cell. With surveyed grades, the expected "
+        "grade scaled to 0-1.",
+        by_default=True,
+    )
+    yield p.vector_output(
+        "POLYGONS", "Hazard zones", "The grades as polygons, generalised for print.", p.POLYGONS
+    )
+    yield p.raster_output("CLUSTERS", "Clusters", "Each cell's cluster of similar ground.")
+
+
+def cluster_table_output() -> p.Parameter:
+    """The table for expert review."""
+    return p.vector_output(
+        "CLUSTER_TABLE",
+        "Cluster table",
+        "Each cluster's grade, evidence and typical factor values, and whether an expert should "
+        "review it.",
+        p.TABLES,
+    )

@@ -1,0 +1,38 @@
+"""``geohazard:rainfallinterval``: what it asks for. `rainfall_run` does the work."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, ClassVar
+
+from .. import parameters as p
+from ..base import Tool
+
+if TYPE_CHECKING:
+    from ...layers.outputs import Outputs
+    from ..run import Run
+
+
+class RainfallIntervalTool(Tool):
+    """Rain gauges to the two rainfall rasters."""
+
+    ID = "rainfallinterval"
+    TITLE = "Rainfall interval from gauges"
+    SUMMARY = "Interpolates gauges with a low and a high value to the two rainfall rasters."
+    GROUP = "Landslides"
+    TAGS = ("rainfall", "gauge", "interpolation", "kriging", "scenario")
+    NUMBERS: ClassVar = {
+        "RMS_MIN": "Leave-one-out error of the lower bound",
+        "RMS_MAX": "Leave-one-out error of the upper bound",
+    }
+
+    def declare(self) -> Iterable[p.Parameter]:
+        yield p.features("INPUT", "Rain gauges", "At least three.", [p.TABLES], optional=False)
+        yield p.field("MIN_FIELD", "Low rainfall", "In any unit.", "INPUT", optional=False)
+        yield p.field("MAX_FIELD", "High rainfall", "In the same unit.", "INPUT", optional=False)
+        yield p.raster("TEMPLATE", "Grid to fill", "Usually the DEM.", optional=False)
+        yield p.raster_output("RAIN_MIN", "Rainfall, lower bound", "In the gauges' unit.", False)
+        yield p.raster_output("RAIN_MAX", "Rainfall, upper bound", "Never below the other.", False)
+
+    def execute(self, run: "Run", outputs: "Outputs") -> dict[str, float | None]:
+        from .rainfall_run import interpolate_rainfall
+
+        return interpolate_rainfall(run, outputs)

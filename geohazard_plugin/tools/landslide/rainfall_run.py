@@ -1,0 +1,44 @@
+"""``geohazard:rainfallinterval``: gauges to two rasters."""
+
+import numpy as np
+import shapely
+
+from ....algorithms.landslide.gauges import RainfallSurface
+from ...layers.frame import Frame
+from ...layers.outputs import Outputs
+from ...layers.raster_output import RasterWriter
+from ...layers.styles import save_ramp_style
+from ...palettes import ORDERED
+from ..run import Run
+
+
+def interpolate_rainfall(run: Run, outputs: Outputs) -> dict[str, float | None]:
+    """Run the tool."""
+    gauges, fields = run.features("INPUT"), [run.text("MIN_FIELD"), run.text("MAX_FIELD")]
+    assert gauges is not None
+    frame = Frame.of([run.raster("TEMPLATE"), gauges], 0, run.context, run.note)
+    points, columns = gauges.require("INPUT", "points").read(frame.crs, fields)
+    low, high = map(gauges.numbers, fields, columns)
+    if skipped := np.count_nonzero(np.isnan(low + high) | shapely.is_missing(points)):
+        run.note(f"Gauges passed over for a missing value or position: {skipped:,}.")
+    stage, tiles = run.progress.stages(2, 1, 1), frame.grid.tiles()
+
+    surface = RainfallSurface.fit(points, low, high, frame.grid, stage("Interpolating"))
+
+    stops = np.unique(np.linspace(surface.lattice[0].min(), surface.lattice.sum(axis=0).max(), 5))
+    for bound, (name, title) in enumerate({"RAIN_MIN": "lower", "RAIN_MAX": "upper"}.items()):
+        progress = stage("Writing the rasters")
+        with RasterWriter(
+            outputs.path(name), frame, np.float32, f"Rainfall, {title} bound"
+        ) as writer:
+            for number, window in enumerate(tiles):
+                progress(number / len(tiles))
+                writer.write(window, surface.bounds(window)[bound])
+        save_ramp_style(outputs.path(name), stops.tolist(), ORDERED)
+    tell = run.feedback.pushWarning if surface.outside > 0.5 else run.feedback.pushInfo
+    tell(
+        f"Left out one at a time, gauges were missed by {surface.errors[0]:.3g} (lower bound) and "
+        f"{surface.errors[1]:.3g} (upper), root mean square. {surface.outside:.0%} of the grid "
+        "lies outside the gauge network, where errors are larger."
+    )
+    return {"RMS_MIN": surface.errors[0], "RMS_MAX": surface.errors[1]}

@@ -1,0 +1,43 @@
+"""``geohazard:terrainfactors``: what it asks for. `terrain_run` does the work."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from .. import more_parameters as q
+from .. import parameters as p
+from ..base import Tool
+from .factor_parameters import dem_unit_parameter
+
+if TYPE_CHECKING:
+    from ...layers.outputs import Outputs
+    from ..run import Run
+
+
+_BANDS = (
+    *("elevation", "slope", "northness", "eastness", "curvature", "plan_curv", "prof_curv"),
+    *("tpi_9", "tpi_27", "tpi_81", "relief_9", "relief_81"),
+    *("slope_3", "slope_9", "slope_27", "slope_81", "slope_sd_9", "aspect"),
+)
+
+
+class TerrainFactorsTool(Tool):
+    """The factors that the hazard map derives from a DEM, as named bands."""
+
+    ID = "terrainfactors"
+    TITLE = "Terrain factors"
+    SUMMARY = "Derives slope, aspect, curvature, relief and more from a DEM in any CRS."
+    GROUP = "Landslides"
+    TAGS = ("terrain", "dem", "slope", "aspect", "curvature", "relief", "tpi")
+
+    def declare(self) -> Iterable[p.Parameter]:
+        yield p.raster("DEM", "DEM", "Elevation, in any CRS, degrees included.", False)
+        yield q.choices(
+            "BANDS", "Factors", "A number in a name is the window's width in cells.", _BANDS
+        )
+        yield from p.advanced(dem_unit_parameter())
+        yield p.raster_output("OUTPUT", "Terrain factors", "A named band each.", optional=False)
+
+    def execute(self, run: "Run", outputs: "Outputs") -> dict[str, float | None]:
+        from .terrain_run import derive_terrain
+
+        return derive_terrain(run, outputs)

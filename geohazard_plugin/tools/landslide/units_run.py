@@ -1,0 +1,118 @@
+"""``geohazard:landslideunits``: polygons to a table, the study, then polygons and report."""
+
+import numpy as np
+import shapely
+
+from ....algorithms.arrays import Floats, Geometries, Integers
+from ....algorithms.errors import InputError
+from ....algorithms.landslide.factors import MOST_FACTORS, RAIN_FACTORS, Factor, category_of
+from ....algorithms.landslide.sample import UNSURVEYED
+from ....algorithms.landslide.units import (
+    MOST_UNITS,
+    UnitsResult,
+    study_units,
+    units_with_landslides,
+)
+from ....algorithms.values import Grade, grades_of, split_list
+from ...layers.frame import Frame
+from ...layers.outputs import Outputs
+from ...layers.styles import class_style, grade_legend
+from ...layers.tables import Column, Table
+from ...layers.vectors import VectorInput
+from ...reports.landslide.unit_findings import UnitFindings
+from ..run import Run
+from .assessment_io import deliver, read_assessor
+from .inventory_input import InventoryInput
+
+_ANSWERS = ("INVENTORY", "LANDSLIDE_FIELD", "GRADE_FIELD")
+
+
+def grade_units(run: Run, outputs: Outputs) -> dict[str, float | None]:
+    """Run the tool."""
+    assessor, source, others = (
+        read_assessor(run, outputs),
+        run.features("INPUT"),
+        InventoryInput(run),
+    )
+    assert source is not None
+    source.require("INPUT", "polygons")
+    if sum(map(run.given, _ANSWERS)) != 1:
+        raise InputError(f"Give exactly one of {', '.join(_ANSWERS)}.")
+    stage = run.progress.stages(1, 6, 1, 2)
+    progress = stage("Reading the units")
+    factors, table = _factor_table(run, source)
+    frame = Frame.of([source, *others.layers], 0, run.context, run.note)
+    units, _ = source.read(frame.crs, progress=progress)
+    grades, levels = _levels(run, source, units, frame)
+    if (mapped := others.mapped_area(frame)) is not None:
+        searched = shapely.intersects(shapely.union_all(mapped), shapely.point_on_surface(units))
+        levels = np.where(searched, levels, UNSURVEYED)
+
+    result = study_units(assessor, factors, table, levels, units, frame.grid, grades, stage(""))
+
+    outputs.table("OUTPUT", _graded(result, source, factors, table), stage("Writing the results"))
+    return deliver(run, outputs, UnitFindings(result, frame), stage(""))
+
+
+def _factor_table(run: Run, source: VectorInput) -> tuple[list[Factor], Floats]:
+    numeric, categories = run.texts("FIELDS"), run.texts("CATEGORY_FIELDS")
+    rain = [run.text(name) for name in ("RAIN_MIN_FIELD", "RAIN_MAX_FIELD") if run.given(name)]
+    if len(rain) == 1:
+        raise InputError("Give both RAIN_MIN_FIELD and RAIN_MAX_FIELD; they may be the same field.")
+    names = [*numeric, *rain, *categories]
+    if not 0 < len(names) <= MOST_FACTORS:
+        raise InputError(f"Choose from 1 to {MOST_FACTORS} factors in FIELDS and CATEGORY_FIELDS.")
+    if (answer := run.text("LANDSLIDE_FIELD") or run.text("GRADE_FIELD")).casefold() in map(
+        str.casefold, names
+    ):
+        raise InputError(f'"{answer}" is what is to be predicted. Take it out of the factors.')
+    columns, rows = source.columns(names), []
+    if len(columns[0]) > MOST_UNITS:
+        raise InputError(f'"{source.name()}" has more than {MOST_UNITS:,} units. Split the area.')
+    factors = [*map(Factor, numeric), *RAIN_FACTORS[: len(rain)]]
+    for name, column in zip([*numeric, *rain], columns, strict=False):
+        rows.append(source.numbers(name, column))
+    for name, column in zip(categories, columns[len(rows) :], strict=True):
+        factor, places = category_of(name, column)
+        factors.append(factor)
+        rows.append(np.where(places < 0, np.nan, places))
+    return factors, np.column_stack(rows)
+
+
+def _levels(
+    run: Run, source: VectorInput, units: Geometries, frame: Frame
+) -> tuple[tuple[Grade, ...], Integers]:
+    if field := run.text("GRADE_FIELD"):
+        return grades_of(source.columns([field])[0], field, split_list(run.text("GRADE_ORDER")))
+    if field := run.text("LANDSLIDE_FIELD"):
+        amounts = source.numbers(field, source.columns([field])[0])
+        return (), np.where(amounts >= 0, amounts > 0, UNSURVEYED)
+    inventory = run.features("INVENTORY")
+    assert inventory is not None
+    held, outside = units_with_landslides(units, inventory.read(frame.crs)[0])
+    if outside:
+        run.note(f"Inventory features that lie in no unit: {outside:,}.")
+    return (), held.astype(int)
+
+
+def _graded(
+    result: UnitsResult, source: VectorInput, factors: list[Factor], table: Floats
+) -> Table:
+    grades = result.assessment.model.grades
+
+    def counted_from_one(places: Integers) -> list[int | None]:
+        return [place + 1 if place >= 0 else None for place in places.tolist()]
+
+    first_missing = np.isnan(table).argmax(axis=1).tolist()
+    reasons = [
+        f"no value for {factors[missing].label}" if level < 0 else None
+        for level, missing in zip(result.levels, first_missing, strict=True)
+    ]
+    columns = [
+        Column("hazard", float, result.index.tolist(), "Hazard index"),
+        Column("grade", int, [grades[n].code if n >= 0 else None for n in result.levels], "Grade"),
+        Column("cluster", int, counted_from_one(result.clusters), "Cluster"),
+        Column("fold", int, counted_from_one(result.folds), "Validation fold"),
+        Column("flag", str, reasons, "Why it has no grade"),
+    ]
+    return Table(columns, source=source, style=class_style("grade", grade_legend(grades)))

@@ -1,0 +1,53 @@
+import numpy as np
+import pytest
+import shapely
+from qgis.core import QgsProcessingException
+
+from support.files import read_raster
+from support.layers import run_tool
+
+CELLS = np.random.default_rng(0).choice(150 * 200, 80, replace=False)
+
+
+def interpolate(files, low, high, **changes):
+    places = files.area.grid.origin + files.area.grid.positions(CELLS[: len(low)]) * (1, -1)
+    gauges = files.vector("gauges", shapely.points(places), low=list(low), high=list(high))
+    settings = {"INPUT": gauges, "MIN_FIELD": "low", "MAX_FIELD": "high", "TEMPLATE": files.dem}
+    settings |= {name: files.out(f"{name}.tif") for name in ("RAIN_MIN", "RAIN_MAX")}
+    results = run_tool("rainfallinterval", **settings | changes)
+    return read_raster(results["RAIN_MIN"]), read_raster(results["RAIN_MAX"]), results
+
+
+def test_gauges_recover_the_field_about_as_well_as_stated(files):
+    truth = files.area.rain_min, files.area.rain_max
+    *rasters, results = interpolate(files, *(field.ravel()[CELLS].tolist() for field in truth))
+    for raster, field, name in zip(rasters, truth, ("RMS_MIN", "RMS_MAX"), strict=True):
+        error = np.sqrt(np.mean((raster - field) ** 2))
+        assert error < 0.25 * field.std()
+        assert 0.4 < results[name] / error < 2.5
+
+
+def test_bounds_never_cross_or_fall_below_zero(files):
+    low = np.where(CELLS % 200 > 100, 90.0, 0.0)
+    high = low + np.where(CELLS > 15_000, 60, 0)
+    lower, upper, _ = interpolate(files, [None, *low[1:].tolist()], high.tolist())
+    assert (lower >= 0).all()
+    assert (upper >= lower).all()
+
+
+def test_equal_gauges_give_a_flat_interval(files):
+    lower, upper, _ = interpolate(files, [40.0] * 3, [40.0] * 3)
+    assert np.array([lower, upper]) == pytest.approx(40)
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "message"),
+    [
+        ([1, 9, 1], [5, 5, 5], "row 2 .* above its high"),
+        ([1, 1, -999], [5, 5, 5], "row 3 .* negative"),
+        ([1, 1], [5, 5], "Only 2 gauges"),
+    ],
+)
+def test_bad_gauges(files, low, high, message):
+    with pytest.raises(QgsProcessingException, match=message):
+        interpolate(files, low, high)
