@@ -1,17 +1,35 @@
 """Spatial blocks and the folds made of them."""
 
 import numpy as np
+from scipy import ndimage
 
-from .arrays import Floats, Integers
+from .arrays import Floats, Integers, Mask
 
 _LATTICE = 64  # squares along the longer side on which autocorrelation is measured
 _FADED = 0.1  # autocorrelation, against that of neighbouring squares, that counts as gone
 
 
-def block_numbers(positions: Floats, size: float) -> Integers:
+def block_numbers(positions: Floats, size: float, corner: Floats | None = None) -> Integers:
     """Number from 0 the occupied squares of this side that hold each position."""
-    column, row = np.floor((positions - positions.min(axis=0)) / size).astype(np.int64).T
+    corner = positions.min(axis=0) if corner is None else corner
+    column, row = np.floor(np.maximum(positions - corner, 0) / size).astype(np.int64).T
     return np.unique(row * (column.max() + 1) + column, return_inverse=True)[1]
+
+
+def clump_numbers(positions: Floats, events: Mask, link: float, widest: float) -> Integers:
+    """The isolated clump of events that each position lies in, or -1.
+
+    Squares of side ``link`` that hold an event and touch are one clump. Any that is wider than
+    ``widest`` is a region rather than a clump.
+    """
+    side = max(link, float(np.ptp(positions, axis=0).max()) / 1000)
+    squares = ((positions - positions.min(axis=0)) / side).astype(int)
+    occupied = np.zeros(squares.max(axis=0) + 1, bool)
+    occupied[tuple(squares[events].T)] = True
+    labels, _ = ndimage.label(occupied, np.ones((3, 3)))
+    widths = [max(s.stop - s.start - 1 for s in box) * side for box in ndimage.find_objects(labels)]
+    found = labels[tuple(squares.T)]
+    return np.where(np.append(np.inf, widths)[found] <= widest, found, -1)
 
 
 def size_for_count(positions: Floats, count: int) -> float:

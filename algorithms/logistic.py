@@ -4,7 +4,7 @@ Every split between neighbouring levels is a logistic regression with its own in
 share one score. Two levels give ordinary logistic regression.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -36,6 +36,8 @@ class Logistic:
         Each row's level, counted from 0.
     penalty
         Square matrix over the coefficients.
+    offset
+        Added to every row's log-odds.
     """
 
     design: Floats
@@ -43,6 +45,13 @@ class Logistic:
     splits: int
     weights: Floats
     penalty: Floats
+    offset: Floats | float = 0.0
+
+    def only(self, rows: Mask) -> "Logistic":
+        """The problem of some rows; it must have no offset."""
+        return replace(
+            self, design=self.design[rows], levels=self.levels[rows], weights=self.weights[rows]
+        )
 
     def solve(
         self, start: Floats | None = None, rising: Mask | None = None, progress: Progress = SILENT
@@ -56,7 +65,7 @@ class Logistic:
         loss = self._loss(solution)
         for number in range(_MOST_STEPS):
             progress(1 - 0.6**number)
-            slope, hessian = self._slope(solution), self.hessian(solution)
+            slope, hessian = self.slope(solution), self.hessian(solution)
             free = (solution > floor) | (slope < 0)
             step = np.zeros_like(solution)
             step[free] = np.linalg.solve(hessian[np.ix_(free, free)], slope[free])
@@ -78,6 +87,12 @@ class Logistic:
         fitted = sigmoid(self.logits(solution))
         return self.weights * (self._above() - fitted), self.weights * fitted * (1 - fitted)
 
+    def slope(self, solution: Floats) -> Floats:
+        """First derivatives of the penalised loss."""
+        residuals, _ = self.residuals(solution)
+        pull = residuals.sum(axis=0).astype(np.float32) @ self.design
+        return np.append(self.penalty @ solution[: -self.splits] - pull, -residuals.sum(axis=1))
+
     def hessian(self, solution: Floats) -> Floats:
         """Second derivatives of the penalised loss."""
         _, variance = self.residuals(solution)
@@ -92,7 +107,7 @@ class Logistic:
     def logits(self, solution: Floats) -> Floats:
         """Log-odds of being above each split, per split and row."""
         scores = self.design @ solution[: -self.splits].astype(np.float32)
-        return scores + solution[-self.splits :, None]
+        return scores + self.offset + solution[-self.splits :, None]
 
     def _above(self) -> Mask:
         return self.levels > np.arange(self.splits)[:, None]
@@ -101,8 +116,3 @@ class Logistic:
         logits, coefficients = self.logits(solution), solution[: -self.splits]
         misfit = np.maximum(logits, 0) + np.log1p(np.exp(-np.abs(logits))) - self._above() * logits
         return float((misfit * self.weights).sum() + coefficients @ self.penalty @ coefficients / 2)
-
-    def _slope(self, solution: Floats) -> Floats:
-        residuals, _ = self.residuals(solution)
-        pull = residuals.sum(axis=0).astype(np.float32) @ self.design
-        return np.append(self.penalty @ solution[: -self.splits] - pull, -residuals.sum(axis=1))

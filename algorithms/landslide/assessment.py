@@ -10,13 +10,14 @@ from .estimator import LandslideHazard
 from .evidence import ClassTable, class_tables
 from .explanation import Response, explain, find_leaks
 from .factors import Factor
+from .folds import MOST_FOLDS, Folds
 from .methods import Method
 from .model import LandslideModel
 from .review import ClusterReview
 from .sample import Sample
 from .scope import Training
 from .temporal import LaterCheck
-from .validation import MOST_FOLDS, Folds, Validation, cross_validate
+from .validation import Validation, cross_validate
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +26,7 @@ class Assessment:
 
     estimator: LandslideHazard
     sample: Sample
+    folds_asked: int
     validation: Validation | None
     later: LaterCheck | None
     rivals: list[Rival]
@@ -87,6 +89,13 @@ class Assessor:
         if sample.periods is not None:
             later = LaterCheck.of(estimator, sample, part.muted())
         model = estimator.fit(sample, part, training).model_
+        if not len(model.scope.factors):
+            raise InputError(
+                "Rainfall is the only factor that varies, and the data show no rainfall effect. "
+                "Add other factors, such as a DEM."
+                if model.selection.rain
+                else "Every factor is constant in the mapped area. Add one that varies."
+            )
 
         validation, rivals, responses = None, [], []
         part = stage("Validating on spatial blocks" if folds else "")
@@ -102,6 +111,7 @@ class Assessor:
         return Assessment(
             estimator=estimator,
             sample=sample,
+            folds_asked=self.folds,
             validation=validation,
             later=later,
             rivals=rivals,

@@ -91,18 +91,21 @@ class Curves:
         for factor in self.categories:
             columns.append(sample.values[factor] == np.unique(sample.values[factor])[:, None])
         design = np.concatenate(columns, dtype=np.float32).T
-        # Both a curve's heights about their mean and its bends are penalised.
+        penalty = self.penalty(design.shape[1], existence)
+        return Logistic(design, sample.levels, sample.splits, sample.evidence(), penalty)
+
+    def penalty(self, width: int, existence: float, stiffness: float = 1.0) -> Floats:
+        """On each curve's heights about their mean, on its bends, and on the class effects."""
         heights = np.tri(_KNOTS, _KNOTS - 1, -1)
         heights -= heights.mean(axis=0)
         bends = np.diff(heights, 2, axis=0)
         strengths = np.full(len(self.knots), _CURVE_PENALTY)
         if len(self.rain):
             strengths[-_RAIN_CURVES:] /= existence
-        penalty = _CLASS_PENALTY * np.eye(design.shape[1])
-        penalty[:pieces, :pieces] = np.kron(
-            np.diag(strengths), heights.T @ heights + bends.T @ bends
-        )
-        return Logistic(design, sample.levels, sample.splits, sample.evidence(), penalty)
+        penalty, pieces = _CLASS_PENALTY * np.eye(width), self.rises.size
+        shape = heights.T @ heights + stiffness * bends.T @ bends
+        penalty[:pieces, :pieces] = np.kron(np.diag(strengths), shape)
+        return penalty
 
     def rising(self, problem: Logistic) -> Mask:
         """Which coefficients of the `problem` may not be negative."""

@@ -81,19 +81,12 @@ class LandslideHazard:
                 "Check GRADE_FIELD and MAPPED_AREA."
             )
         selection = select_factors(sample.factors, sample.values)
-        if not selection.groups:
-            raise InputError("Every factor is constant in the mapped area. Add one that varies.")
         centres, rain_score = replace(sample, neighbours=None), 0.0
         usable = replace(selection, rain=())
         if selection.rain and self.existence:
             rain_score = rainfall_score(centres, selection)
             if rain_score > CONVINCING or self.method is not Method.JOINT:
                 usable = selection
-        if not usable.groups:
-            raise InputError(
-                "Rainfall is the only factor that varies, and the data show no rainfall effect. "
-                "Add other factors, such as a DEM."
-            )
         scorer = self._fit_method(centres, usable, progress.part(0, 0.9))
         model = LandslideModel(
             factors=sample.factors,
@@ -128,12 +121,13 @@ class LandslideHazard:
     def _fit_method(
         self, sample: Sample, selection: Selection, progress: Progress
     ) -> KernelScorer | VoteScorer | RivalScorer:
-        if self.method is Method.JOINT:
+        # Without any factor, as may happen in a fold, the vote of one cluster is all there is.
+        if self.method is Method.JOINT and selection.groups:
             settings = self.clusters, self.existence, self.seed
             return KernelScorer.fit(sample, selection, *settings, progress)
         space = ClusterSpace.fit(sample, selection, self.existence)
         clusters = Clusters.fit(sample, space, self.clusters, self.seed, progress.part(0, 0.5))
-        if self.method is Method.PAPER:
+        if self.method is Method.PAPER or not selection.groups:
             return VoteScorer.fit(sample, clusters)
         return RivalScorer.fit(
             self.method, sample, selection, clusters, self.seed, progress.part(0.5, 1)

@@ -99,9 +99,10 @@ class Inventory:
             )
         if count < least:
             where = "on the rasters" if mapped_area is None else "inside MAPPED_AREA"
+            kind = "surveyed sites or zones" if grades else "landslides"
             raise InputError(
-                f'The inventory "{name}" has only {count} landslides {where}; at least '
-                f"{least} are needed. Add landslides or enlarge the area."
+                f'The inventory "{name}" has only {count} {kind} {where}; at least '
+                f"{least} are needed. Add more, or enlarge the area."
             )
         return cls(
             name=name,

@@ -5,9 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Integers
+from ..blocks import block_numbers, deal_blocks, size_for_count
 from ..logistic import Logistic
 from ..parallel import chunks, serial_product
+from ..penalties import choose_penalty
 from ..progress import Progress
 from .curves import Curves
 from .factors import Selection
@@ -15,6 +17,9 @@ from .sample import Sample
 from .scorer import OrdinalScorer, calibrated_intercepts
 from .space import Clusters, ClusterSpace
 
+_PLENTY = 1000  # landslides, from which choosing the penalties adds more noise than it removes
+_CURVE_STIFFNESS = (1, 10, 100)
+_CLUSTER_STIFFNESS = (1, 5, 30, 1000)
 _MEMBERSHIPS_AT_ONCE = 1024  # cells whose memberships fit in the processor's cache
 
 
@@ -42,10 +47,11 @@ class KernelScorer(OrdinalScorer):
     ) -> "KernelScorer":
         """Fit the curves, cluster in a space stretched by them, then fit everything together."""
         known = sample.only(sample.surveyed)
-        evidence, curves = known.evidence(), Curves.flat(known, selection)
-        problem = curves.problem(known, existence)
-        solution = problem.solve(None, curves.rising(problem), progress.part(0, 0.15))
-        curves, intercepts = curves.solved(known, solution), solution[-known.splits :]
+        evidence = known.evidence()
+        folds = _inner_folds(known, seed) if known.landslide_count < _PLENTY else None
+        curves, intercepts, shifts = _fit_curves(
+            known, selection, existence, folds, progress.part(0, 0.15)
+        )
         terms = curves.terms(known.values)
         centred = terms - np.average(terms, axis=1, weights=evidence)[:, None]
         importance = np.sqrt(np.average(centred**2, axis=1, weights=evidence))
@@ -62,14 +68,17 @@ class KernelScorer(OrdinalScorer):
             design[cells, :count] = scorer._memberships(scorer._points(known.values[:, cells]))
         # The fewer the landslides, the less the clusters may depart from the curves.
         overlap = np.average(np.einsum("ck,ck->c", *[design[:, :count]] * 2), weights=evidence)
-        stiffness = 4 * overlap / np.sqrt(known.landslide_count)
-        penalty = np.diag(np.append(np.full(count, stiffness), np.ones(len(terms))))
-        problem = Logistic(design, known.levels, known.splits, evidence, penalty)
-        solution = problem.solve(
-            np.concatenate([np.zeros(count), np.ones(len(terms)), intercepts]),
-            np.append(np.zeros(count, bool), curves.rain_terms),
-            progress.part(0.65, 1),
-        )
+        usual = 4 * overlap / np.sqrt(known.landslide_count)
+        penalties = [
+            np.diag(np.append(np.full(count, usual * stiffness), np.ones(len(terms))))
+            for stiffness in _CLUSTER_STIFFNESS
+        ]
+        start = np.concatenate([np.zeros(count), np.ones(len(terms)), intercepts])
+        problem = Logistic(design, known.levels, known.splits, evidence, penalties[0])
+        if folds is not None:
+            problem, _ = choose_penalty(problem, penalties, folds, start, shifts)
+        rising = np.append(np.zeros(count, bool), curves.rain_terms)
+        solution = problem.solve(start, rising, progress.part(0.75, 1))
         effects, multipliers, intercepts = np.split(solution, [count, count + len(terms)])
         return replace(
             scorer,
@@ -106,6 +115,33 @@ class KernelScorer(OrdinalScorer):
     def _memberships(self, points: Floats) -> Floats:
         exponents = serial_product(points, self._exponent_weights)
         return np.exp(exponents, out=exponents)
+
+
+def _fit_curves(
+    known: Sample,
+    selection: Selection,
+    existence: float,
+    folds: Integers | None,
+    progress: Progress,
+) -> tuple[Curves, Floats, Floats | None]:
+    """The curves, their intercepts, and how leaving out each inner fold would move the log-odds."""
+    curves = Curves.flat(known, selection)
+    problem, shifts = curves.problem(known, existence), None
+    solution = problem.solve(None, curves.rising(problem), progress)
+    if folds is not None:
+        penalties = [curves.penalty(len(problem.penalty), existence, s) for s in _CURVE_STIFFNESS]
+        problem, shifts = choose_penalty(problem, penalties, folds, solution)
+        shifts += problem.logits(solution)[0]
+        solution = problem.solve(solution, curves.rising(problem), progress.muted())
+        shifts -= problem.logits(solution)[0]
+    return curves.solved(known, solution), solution[-known.splits :], shifts
+
+
+def _inner_folds(known: Sample, seed: int) -> Integers:
+    """Folds of blocks within the training data, on which the penalties are chosen."""
+    positions = known.positions.T
+    blocks = block_numbers(positions, size_for_count(positions, 25))
+    return deal_blocks(blocks, known.evidence() * known.in_inventory, 5, seed)
 
 
 def _bandwidth(clusters: Clusters, values: Floats, evidence: Floats) -> float:

@@ -36,6 +36,8 @@ class Sample:
         The surveyed grades; empty if there are none.
     periods
         For validation in time: when each inventory cell failed, as in `Inventory`.
+    lost
+        Landslides that were drawn but lie wholly where a factor has no value.
     """
 
     factors: tuple[Factor, ...]
@@ -47,6 +49,7 @@ class Sample:
     positions: Floats
     grades: tuple[Grade, ...] = ()
     periods: Integers | None = None
+    lost: int = 0
 
     @classmethod
     def from_table(

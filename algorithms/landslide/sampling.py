@@ -1,5 +1,7 @@
 """Drawing the `Sample` from the rasters, tile by tile."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..arrays import Floats, Integers, Mask
@@ -53,6 +55,12 @@ def draw_sample(
         if inventory.periods is None
         else np.append(inventory.periods[picked], background)[valid],
     )
+    drawn = len(np.unique(inventory.landslides[picked]))
+    if drawn < LEAST_LANDSLIDES:
+        raise InputError(
+            f'The features of "{inventory.name}" share cells, leaving only {drawn} distinct ones; '
+            f"at least {LEAST_LANDSLIDES} are needed. Add features, or lower CELL_SIZE."
+        )
     if sample.landslide_count < LEAST_LANDSLIDES or (not found and not inventory.grades):
         worst = stack.sources[int(voids.argmax())].name
         raise InputError(
@@ -61,7 +69,7 @@ def draw_sample(
             f"{voids.max() / len(cells):.0%} of the sampled cells. Check its extent, CRS and "
             "nodata value, or leave it out."
         )
-    return sample
+    return replace(sample, lost=drawn - sample.landslide_count)
 
 
 def _pick_inventory(

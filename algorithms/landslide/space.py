@@ -107,7 +107,7 @@ class Clusters:
         odds = np.cumsum(sample.balanced_weights())
         drawn = np.searchsorted(odds, (np.arange(_CLUSTERED_CELLS) + 0.5) / _CLUSTERED_CELLS)
         points = space.embed(sample.values[:, drawn]).T
-        if not points.size:  # rainfall is the only factor
+        if not points.size:  # no factor but rainfall
             return cls(space, np.zeros((1, 0), np.float32))
         return cls(space, Appbcu(count, starts=1, seed=seed).fit(points, progress).centres_)
 

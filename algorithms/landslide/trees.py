@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Integers
+from ..arrays import Floats, Integers, Mask
 from ..optional import scikit_learn
-from ..parallel import chunks
+from ..parallel import chunks, map_in_threads
 from ..progress import Progress
 
 _TREES = 100
-_TREES_AT_ONCE = 10  # between two chances to cancel
 _CELLS_AT_ONCE = 512
 
 
@@ -39,18 +39,24 @@ class Trees:
         ``shares`` are from 0 (stable) to 1 (landslide); on those two alone, least squares splits
         exactly as Gini impurity does.
         """
-        forest = scikit_learn("ensemble").RandomForestRegressor(
-            min_samples_leaf=5, max_features="sqrt", warm_start=True, n_jobs=-1, random_state=seed
-        )
-        for count in range(_TREES_AT_ONCE, _TREES + 1, _TREES_AT_ONCE):
-            forest.set_params(n_estimators=count, oob_score=count == _TREES)
-            forest.fit(points.T, shares, weights)
-            progress(count / _TREES)
-        nodes = [
-            (t.feature, t.threshold, t.children_left, t.children_right, t.value.ravel() / _TREES)
-            for t in (estimator.tree_ for estimator in forest.estimators_)
-        ]
-        return cls._joined(nodes, averaged=True), _log_odds(forest.oob_prediction_)
+        grower, table = scikit_learn("tree").DecisionTreeRegressor, np.ascontiguousarray(points.T)
+
+        def grow(number: int) -> tuple[Any, Mask, Floats]:
+            # Drawn here, since versions of scikit-learn differ in how weights enter the draw. No
+            # cell is expected more than once, so each is out of the bag often enough.
+            rng = np.random.default_rng([seed, number])
+            draws = rng.poisson(weights / weights.max())
+            state, bag = int(rng.integers(2**31)), draws > 0
+            tree = grower(min_samples_leaf=5, max_features="sqrt", random_state=state)
+            tree.fit(table[bag], shares[bag], draws[bag])
+            return tree.tree_, ~bag, tree.predict(table)
+
+        nodes, sums, counts = [], np.zeros(len(shares)), np.zeros(len(shares))
+        for t, unseen, predicted in map_in_threads(grow, range(_TREES), progress):
+            leaves = t.value.ravel() / _TREES
+            nodes.append((t.feature, t.threshold, t.children_left, t.children_right, leaves))
+            sums, counts = sums + unseen * predicted, counts + unseen
+        return cls._joined(nodes, averaged=True), _log_odds(sums / counts)
 
     @classmethod
     def boosted(

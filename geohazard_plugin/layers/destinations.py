@@ -74,8 +74,8 @@ class Destination:
         if not Path(file).suffix:
             file += ".gpkg"
         path = Path(file).resolve()
-        if not QgsVectorFileWriter.driverForExtension(path.suffix):
-            raise InputError(f'{definition.name()}: QGIS cannot write "{path.name}". Use .gpkg.')
+        if not QgsVectorFileWriter.driverForExtension(path.suffix) or path.suffix.lower() == ".dbf":
+            raise InputError(f'{definition.name()}: "{path.name}" cannot be written. Use .gpkg.')
         if path.suffix.lower() != ".gpkg":
             if layer and path.exists():
                 raise InputError(f"{definition.name()}: layers can only be added to a .gpkg file.")

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from qgis.core import (
+    Qgis,
     QgsCoordinateTransformContext,
     QgsFeatureSink,
     QgsProcessingContext,
@@ -29,8 +30,11 @@ def write_table(table: Table, path: Path, layer: str = "", progress: Progress = 
         options.layerOptions = ["WRITE_BOM=YES"]  # or Excel misreads Chinese
     elif options.driverName == "GPKG" and not _fid_can_be_the_key(table):
         options.layerOptions = [f"FID={_unused_name(table)}"]
+    fields, shape, crs = table.schema()
+    if options.driverName == "ESRI Shapefile" and shape == Qgis.WkbType.NoGeometry:
+        shape = Qgis.WkbType.Point  # without any, there would be no .shp file
     writer = QgsVectorFileWriter.create(
-        str(path), *table.schema(), QgsCoordinateTransformContext(), options
+        str(path), fields, shape, crs, QgsCoordinateTransformContext(), options
     )
     try:
         if writer.hasError() != QgsVectorFileWriter.WriterError.NoError:

@@ -22,6 +22,7 @@ def write_page(path: Path, template: str, record: RunRecord, **content: Any) -> 
         lstrip_blocks=True,
     )
     environment.filters["number"] = _number
+    environment.filters["km2"] = _square_kilometres
     page = environment.get_template(template).render(
         record=record,
         version=version(),
@@ -30,6 +31,11 @@ def write_page(path: Path, template: str, record: RunRecord, **content: Any) -> 
         **content,
     )
     path.write_text(page, encoding="utf-8")
+
+
+def _square_kilometres(square_metres: float) -> str:
+    """Two decimals, or three significant figures on a small site."""
+    return format(square_metres / 1e6, ",.2f" if square_metres >= 1e6 else ".3g")
 
 
 def _number(value: float, style: str) -> str:

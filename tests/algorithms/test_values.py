@@ -10,6 +10,7 @@ from geohazard.algorithms.values import classes_of, grades_of, numbers_in, numbe
     ("values", "order", "codes", "levels"),
     [
         (["low", "High ", "极高", "LOW", None], [], [1, 2, 3], [0, 1, 2, 0, -1]),
+        (["低", "较低", "中", "较高", "高"], [], [1, 2, 3, 4, 5], [0, 1, 2, 3, 4]),
         (["高危险", "中危险区", "very_low"], [], [1, 2, 3], [2, 1, 0]),
         (["10", "2", " 2.0", "2,0", "n/a"], [], [2, 10], [1, 0, 0, 0, -1]),
         ([0, 1, 2.0], [], [1, 2, 3], [0, 1, 2]),

@@ -44,7 +44,13 @@ class Findings:
         """How far to trust the map."""
         checked, graded = self.assessment.validation, self.assessment.model.surveyed_grades
         if checked is None or not checked.scored:
-            why = "FOLDS is 0" if checked is None else "no fold holds more than one grade"
+            why = "no fold holds more than one grade"
+            if checked is None:
+                why = (
+                    "the inventory lies in too few places"
+                    if self.assessment.folds_asked
+                    else "FOLDS is 0"
+                )
             return f"The map has no validated AUC ({why}): how well it ranks new ground is unknown."
         what = "higher from lower grades" if graded else "landslides from stable ground"
         return (
@@ -61,6 +67,20 @@ class Findings:
             yield (
                 f'Possible leak: "{factor.label}" almost reproduces the inventory. If it was '
                 "mapped from the landslides, the accuracy is an illusion: leave it out and rerun."
+            )
+        if (
+            result.folds_asked
+            and (count := checked.folds.count if checked else 1) < result.folds_asked
+        ):
+            yield (
+                f"The inventory lies in so few separate places that only {count} of "
+                f"{result.folds_asked} folds could be made. The model may have learnt those places "
+                "rather than what makes slopes fail: map landslides over a wider area."
+            )
+        if checked and checked.folds.block_size < checked.folds.advised_size / 3:
+            yield (
+                f"The blocks are much smaller than the {checked.folds.advised_size:,.0f} m that "
+                "the data call for, so the accuracy may be too high."
             )
         if checked and checked.auc < 0.7:
             yield "The accuracy is too low for planning. Add factors or landslides."
@@ -122,7 +142,7 @@ class Findings:
         else:
             found = (
                 "The data show no rainfall effect: wetter places are not convincingly more "
-                f"hazardous ({score})."
+                "hazardous" + (f" ({score})." if model.rain_score <= CONVINCING else ".")
             )
         if estimator.method is not Method.JOINT:
             return (

@@ -18,9 +18,8 @@ class GridFindings(Findings):
 
     def __init__(self, result: StudyResult, frame: Frame, equal_weights: bool) -> None:
         inventory = result.inventory
-        learnt_from = (
-            f"{inventory.count:,} {'surveyed sites' if inventory.grades else 'landslides'}"
-        )
+        kind = "surveyed sites" if inventory.grades else "landslides"
+        learnt_from = f"{inventory.count - result.assessment.sample.lost:,} {kind}"
         if inventory.footprint is not None:
             learnt_from = f"the upper parts of {learnt_from}"
         if equal_weights:
@@ -35,12 +34,24 @@ class GridFindings(Findings):
             yield from spread_caution(inventory)
         if not self._equal_weights and (dominance := dominance_statement(inventory)):
             yield f"{dominance} Compare a run with EQUAL_WEIGHTS."
+        whole, mapped, _ = self.summary.areas.sum(axis=1)
+        if mapped < 0.95 * whole:
+            assessed = stack.grid.cell_count - self.summary.voids[0]
+            novelty = novelty_statement(
+                self.assessment.model, self.summary, self.summary.novel[0] / assessed
+            )
+            yield (
+                f"Only {percent(mapped / whole)} of the map was searched for landslides; the rest "
+                f"is extrapolated, and validation says less about it. {novelty}"
+            )
         if self.summary.voids[0]:
             yield void_statement(stack, self.summary, stack.grid.cell_count)
 
     def remarks(self) -> Iterator[str]:
         if outside := self._result.inventory.outside:
             yield f"Inventory features outside the grid or the mapped area: {outside:,}."
+        if lost := self.assessment.sample.lost:
+            yield f"Inventory features not used because a factor has no value there: {lost:,}."
         yield from super().remarks()
 
 

@@ -21,7 +21,7 @@ def verdict(result: Verification) -> str:
 def cautions(result: Verification, inventory: Inventory) -> Iterator[str]:
     """What the reader must know before quoting the score."""
     if result.auc < 0.45:
-        yield "The map is worse than chance. If its low values are the dangerous ones, set REVERSED."
+        yield "The map is worse than chance. If its low values are dangerous, set REVERSED."
     if result.scored < FEW_LANDSLIDES:
         yield f"Only {result.scored} landslides were scored, so every figure is uncertain."
     if missed := result.unscored + inventory.outside:

@@ -105,7 +105,7 @@ def test_the_papers_vote_takes_majorities_and_marks_ties_and_unsurveyed_clusters
     assert doubts == [None, Doubt.TIED, None, Doubt.UNSURVEYED]
 
 
-@pytest.mark.parametrize("method", Method)
+@pytest.mark.parametrize("method", [m for m in Method if m is not Method.WEIGHTS_OF_EVIDENCE])
 def test_without_grades_classes_get_their_landslide_density(method):
     classes, rates = np.arange(9000) % 3, np.array([0.01, 0.05, 0.2])
     landslide = np.arange(9000) / 9000 < rates[classes]

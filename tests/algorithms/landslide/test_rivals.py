@@ -19,9 +19,9 @@ ONES = np.ones(1500)
 
 def test_stored_trees_predict_what_scikit_learn_does():
     forest, _ = Trees.forest(TABLE.T, LANDSLIDE * 1.0, ONES, 7, SILENT)
-    peer = RandomForestRegressor(min_samples_leaf=5, max_features="sqrt", random_state=7)
-    shares = peer.fit(TABLE, LANDSLIDE, ONES).predict(UNSEEN)
-    assert forest.score(UNSEEN.T) == pytest.approx(np.log((shares + 0.005) / (1.005 - shares)))
+    peer = RandomForestRegressor(400, min_samples_leaf=5, max_features="sqrt", random_state=7)
+    shares = peer.fit(TABLE, LANDSLIDE).predict(UNSEEN)
+    assert np.abs(1 / (1 + np.exp(-forest.score(UNSEEN.T))) - shares).mean() < 0.02  # other draws
     boosted, _ = Trees.boosted(TABLE.T, LANDSLIDE * 1.0, ONES, 7, SILENT)
     logits = HistGradientBoostingClassifier().fit(TABLE, LANDSLIDE, ONES).decision_function(UNSEEN)
     assert np.ptp(boosted.score(UNSEEN.T) - logits) < 1e-6

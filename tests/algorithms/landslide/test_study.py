@@ -10,14 +10,17 @@ from geohazard.algorithms.landslide.assessment import Assessor
 from geohazard.algorithms.landslide.estimator import LandslideHazard
 from geohazard.algorithms.landslide.explanation import explain
 from geohazard.algorithms.landslide.factors import Factor
+from geohazard.algorithms.landslide.folds import Folds
 from geohazard.algorithms.landslide.inventory import Inventory
 from geohazard.algorithms.landslide.methods import Method
 from geohazard.algorithms.landslide.sample import Sample
+from geohazard.algorithms.landslide.sampling import draw_sample
 from geohazard.algorithms.landslide.stack import FactorStack, raster_source
 from geohazard.algorithms.landslide.study import HazardStudy
-from geohazard.algorithms.landslide.validation import Folds, cross_validate
+from geohazard.algorithms.landslide.validation import cross_validate
 from geohazard.algorithms.metrics import auc
-from support.areas import stack_of
+from geohazard.algorithms.values import grades_of
+from support.areas import ground_sources, stack_of
 
 
 def run(stack, landslides, mapped=None, method=Method.JOINT, threads=0, **settings):
@@ -94,6 +97,40 @@ def test_no_landslide_is_split_between_folds(sample):
     assert len(np.unique((sample.landslides * 5 + folds.numbers)[inside])) == sample.landslide_count
     with pytest.raises(InputError, match="Lower BLOCK_SIZE"):
         Folds.of(sample, 5, block_size=5000)
+    with pytest.raises(InputError, match="in metres"):
+        Folds.of(sample, 5, block_size=3)
+
+
+def validated_auc(area, inventory):
+    sample = draw_sample(FactorStack(area.grid, ground_sources(area)[:1]), inventory).thinned(3000)
+    folds = Folds.of(sample, 5)
+    return folds and cross_validate(LandslideHazard(clusters=30), sample, folds).auc
+
+
+def random_places(area, rng, count):
+    return area.grid.origin + rng.uniform((600, -5400), (7400, -600), (count, 2))
+
+
+def test_clumps_placed_at_random_do_not_pass_for_skill(area):
+    def clumped(count, seed):
+        rng = np.random.default_rng(seed)
+        points = random_places(area, rng, count).repeat(40, axis=0) + rng.normal(
+            0, 200, (40 * count, 2)
+        )
+        return validated_auc(area, Inventory.of(shapely.points(points), area.grid))
+
+    assert np.mean([clumped(4, seed) for seed in range(6)]) < 0.6
+    assert clumped(1, 0) is None
+
+
+def test_zones_graded_at_random_do_not_pass_for_skill(area):
+    def zoned(seed):
+        seeds = shapely.multipoints(random_places(area, np.random.default_rng(seed), 18))
+        zones = shapely.get_parts(shapely.voronoi_polygons(seeds))
+        graded = grades_of(np.random.default_rng(seed).permutation(18) % 3, "grade")
+        return validated_auc(area, Inventory.of(zones, area.grid, graded=graded))
+
+    assert np.mean([zoned(seed) for seed in range(5)]) < 0.6
 
 
 def test_importance_responses_and_inflation_match_how_the_data_were_made():

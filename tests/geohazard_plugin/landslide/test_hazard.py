@@ -122,8 +122,17 @@ def test_the_report_points_out_what_the_reader_must_know(files):
         "not used: c",
         "no rainfall effect",
         "no validated AUC",
+        "not used because a factor has no value there",
     ):
         assert expected in text
+
+
+def test_ground_beyond_the_mapped_area_is_called_extrapolated(files):
+    west, south, _, north = files.area.grid.outline.bounds
+    searched = files.vector("searched", [shapely.box(west, south, west + 2000, north)])
+    text = files.report(MAPPED_AREA=searched, CLUSTER_TABLE=files.out("table.shp"))
+    assert "Only 25.0% of the map was searched" in text
+    assert len(read_vector(files.out("table.shp"))[1]) == 20
 
 
 def test_users_text_stays_text(files):
@@ -160,6 +169,12 @@ BAD_INPUTS = {
     },
     '"empty" has none in 100%': lambda f: {"FACTORS": [f.raster("empty", f.area.dem * np.nan)]},
     '"far" in DISTANCE_TO': lambda f: {"DISTANCE_TO": [f.vector("far", [shapely.Point(0, 0)])]},
+    "Rainfall is the only factor": lambda f: (
+        {"DEM": None} | dict.fromkeys(("RAIN_MIN", "RAIN_MAX"), f.raster("r", -f.area.rain_max))
+    ),
+    "several bands, but DEM": lambda f: {"DEM": f.raster("rgb", [f.area.dem] * 3)},
+    "Set 0 as its nodata": lambda f: {"DEM": f.raster("collar", f.area.dem * (np.arange(200) > 9))},
+    "share cells": lambda f: {"INVENTORY": f.vector("same", f.area.sites[:6].repeat(3))},
     "Every factor is constant": lambda f: {"DEM": f.raster("flat", f.area.dem * 0)},
 }
 
