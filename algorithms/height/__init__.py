@@ -1,0 +1,1 @@
+"""GPS heights to levelled heights: fitting the height anomaly, and applying it."""

@@ -1,0 +1,179 @@
+"""Fitting the height anomaly to control marks, and screening them for blunders."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.spatial import KDTree
+from scipy.special import stdtrit
+
+from ..arrays import Floats, Integers, Mask
+from ..errors import InputError
+from ..kriging.estimator import FEWEST_FOR_ERRORS, Kriging
+from ..kriging.neighbourhoods import MOST_EXACT
+from ..kriging.surface import Prediction
+from ..progress import SILENT, Progress
+from .classic import fit_polynomial
+from .methods import MARK_LIMITS, Method
+from .network import Marks, Network
+from .rivals import Rival, fit_rival
+from .surface import AnomalySurface
+
+LEAST_ERROR = 0.001
+"""No GPS height is better than this, in metres, however well the marks agree."""
+_FEWEST_FOR_HEIGHT, _LEAST_RELIEF = 15, 10.0  # marks; standard deviation of their heights, metres
+_LEAST_RATIO, _FALSE_ALARM, _MOST_REJECTED = 3.5, 0.02, 0.1
+_TILT, _TILT_ON_GEOID = 5e-5, 1e-5  # deflections of the vertical of 10″ and 2″
+
+
+@dataclass(frozen=True, eq=False)
+class _Round:
+    """Kriging tuned on some rows, and each of those rows as the other marks predict it."""
+
+    rows: Integers
+    marks: Marks
+    labels: Integers
+    kriging: Kriging | None
+    residuals: Floats
+    errors: Floats
+
+
+@dataclass(eq=False)
+class HeightAnomaly:
+    """Fits the anomaly, or what is left of it after a geoid has been removed.
+
+    Parameters
+    ----------
+    measurement_error
+        The standard error of one mark's anomaly, in metres: a floor under every error.
+    on_geoid
+        Whether a geoid has been removed, so that a constant shift is a sensible model.
+
+    Attributes
+    ----------
+    surface_, marks_
+        The result, and the distinct marks that it was fitted to.
+    blunders_, used_
+        Which rows failed the blunder test, and which were fitted.
+    more_blunders_
+        Whether rows still fail the test after as many as allowed were left out.
+    residuals_, errors_
+        Each row's value less its prediction from the other marks, and the standard error of that.
+    residuals_before_
+        The residuals before any blunder was left out.
+    """
+
+    method: Method = Method.KRIGING
+    measurement_error: float = 0.0
+    keep_blunders: bool = False
+    on_geoid: bool = False
+    seed: int = 0
+
+    def fit(self, marks: Marks, progress: Progress = SILENT) -> "HeightAnomaly":
+        """Learn from a row per observation."""
+        self._check_count(len(marks.merged()[0]))
+        middle = 0.6 if self.method is Method.KRIGING else 0.1
+        first, last = self._screen(marks, progress.part(0, middle))
+        final = first if self.keep_blunders else last
+        self.blunders_ = ~np.isin(np.arange(len(marks)), last.rows)
+        self.more_blunders_ = bool(len(_worst(last)))
+        self.used_: Mask = np.isin(np.arange(len(marks)), final.rows)
+        self.marks_ = final.marks
+        kriging = final.kriging.solve(progress.part(middle, 1)).surface_ if final.kriging else None
+        rival, residuals = self._rival(marks, final, progress.part(middle, 1))
+        heights = final.marks.heights
+        self.surface_ = AnomalySurface(
+            Network.of(final.marks.positions),
+            kriging,
+            rival,
+            () if heights is None else (float(heights.min()), float(heights.max())),
+            _TILT_ON_GEOID if self.on_geoid else _TILT,
+        )
+        values, self.errors_ = self.surface_.predict(marks.positions, marks.heights)
+        self.residuals_ = marks.values - values
+        self.residuals_[final.rows] = residuals
+        self.errors_[final.rows] = np.hypot(final.errors, residuals - final.residuals)
+        same = first is final
+        self.residuals_before_ = (
+            residuals if same else self._rival(marks, first, progress.muted())[1]
+        )
+        return self
+
+    def predict(self, positions: Floats, heights: Floats | None = None) -> Prediction:
+        """Values and standard errors at rows of east and north."""
+        return self.surface_.predict(positions, heights)
+
+    def _check_count(self, count: int) -> None:
+        fewest, most = MARK_LIMITS[self.method]
+        if count > most:
+            raise InputError(
+                f"{self.method.value} takes at most {most:,} control marks, and there are "
+                f"{count:,}. Split the area"
+                + ("." if self.method is Method.KRIGING else ", or use the default METHOD.")
+            )
+        if count < fewest:
+            raise InputError(
+                f"{self.method.value} needs at least {fewest} control marks at different places, "
+                f"and there are {count}. Level more marks, or use the default METHOD."
+            )
+        if count == 1 and not self.on_geoid:
+            raise InputError(
+                "One control mark cannot show how the anomaly changes across the area. Give a "
+                "GEOID, which that mark will then shift, or level at least three marks."
+            )
+
+    def _screen(self, marks: Marks, progress: Progress) -> tuple[_Round, _Round]:
+        """Leave out the worst row and fit again, until none stands out."""
+        first = last = self._round(marks, np.arange(len(marks)), progress.part(0, 0.5))
+        spare = len(first.marks) - MARK_LIMITS[self.method][0]
+        allowed = min(max(int(_MOST_REJECTED * len(marks)), 1), spare)
+        while (room := allowed - len(marks) + len(last.rows)) and len(worst := _worst(last)):
+            progress(1 - room / allowed / 2)
+            last = self._round(marks, np.delete(last.rows, worst[:room]), progress.muted())
+        return first, last
+
+    def _round(self, everything: Marks, rows: Integers, progress: Progress) -> _Round:
+        marks, labels = everything.take(rows).merged()
+        heights, count = marks.heights, len(marks)
+        if heights is not None and (count < _FEWEST_FOR_HEIGHT or heights.std() < _LEAST_RELIEF):
+            marks = replace(marks, heights=None)
+        if count < FEWEST_FOR_ERRORS:
+            unknown = np.full(len(rows), np.nan)
+            return _Round(rows, marks, labels, None, unknown, unknown)
+        kriging = Kriging(max(self.measurement_error, LEAST_ERROR))
+        kriging.tune(marks.positions, marks.values, marks.heights, progress)
+        predicted, errors = kriging.leave_one_out(progress.muted())
+        residuals = everything.values[rows] - predicted[labels]
+        return _Round(rows, marks, labels, kriging, residuals, errors[labels])
+
+    def _rival(self, rows: Marks, fit: _Round, progress: Progress) -> tuple[Rival | None, Floats]:
+        """The surface that replaces kriging's, if any, and the leave-one-out residuals."""
+        surface: Rival
+        if self.method is not Method.KRIGING:
+            surface, leave_one_out = fit_rival(self.method, fit.marks, self.seed, progress)
+            residuals = leave_one_out()
+        elif fit.kriging is None:
+            surface, residuals = fit_polynomial(fit.marks, 0 if self.on_geoid else 1)
+        else:
+            return None, fit.residuals
+        return surface, rows.values[fit.rows] + (residuals - fit.marks.values)[fit.labels]
+
+
+def blunder_ratio(count: int) -> float:
+    """How many standard errors a residual may reach among this many marks, by Student's t."""
+    freedom = min(count, MOST_EXACT) - 2
+    quantile = stdtrit(freedom, 1 - _FALSE_ALARM / 2 / count)
+    return max(_LEAST_RATIO, float(quantile * np.sqrt((freedom - 2) / freedom)))
+
+
+def _worst(fit: _Round) -> Integers:
+    """The places in ``fit.rows`` of the blunders to leave out next, worst first."""
+    if len(fit.marks) <= FEWEST_FOR_ERRORS:
+        return np.zeros(0, int)
+    ratios = np.abs(fit.residuals) / fit.errors
+    order = np.argsort(-ratios)[: np.sum(ratios > blunder_ratio(len(fit.marks)))]
+    if len(fit.marks) <= MOST_EXACT // 2 or not len(order):
+        return order[:1]
+    # A blunder also spoils its neighbours' residuals, but not those of marks far away.
+    positions = fit.marks.positions[fit.labels]
+    around = KDTree(positions).query(positions[order], 25)[1]
+    return order[ratios[around].max(axis=1) <= ratios[order]]

@@ -1,0 +1,111 @@
+"""The control marks: their values, and the ground that they span."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import shapely
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
+
+from ..arrays import Floats, Integers, Mask
+from ..kriging.neighbourhoods import typical_spacing
+
+SAME_MARK = 0.5  # metres
+_CORRIDOR = 0.05  # width over length
+_MOST_MARGIN = 100.0  # metres
+
+
+@dataclass(frozen=True, eq=False)
+class Marks:
+    """Rows of east and north, anomalies (less any geoid) and ellipsoidal heights, in metres."""
+
+    positions: Floats
+    values: Floats
+    heights: Floats | None = None
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def take(self, rows: Integers | Mask) -> "Marks":
+        """Some of the rows."""
+        heights = None if self.heights is None else self.heights[rows]
+        return Marks(self.positions[rows], self.values[rows], heights)
+
+    def merged(self) -> tuple["Marks", Integers]:
+        """Repeated observations of a mark averaged, and each row's mark.
+
+        Left apart, a mark's twin would predict it and flatter the leave-one-out errors.
+        """
+        tree = KDTree(self.positions)
+        _, labels = connected_components(tree.sparse_distance_matrix(tree, SAME_MARK).tocsr())
+
+        def mean(column: Floats) -> Floats:
+            return np.bincount(labels, column) / np.bincount(labels)
+
+        positions = np.column_stack([mean(column) for column in self.positions.T])
+        heights = None if self.heights is None else mean(self.heights)
+        return Marks(positions, mean(self.values), heights), labels
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """The marks' convex hull with a small margin, and their principal axes.
+
+    Parameters
+    ----------
+    axes
+        Unit vectors along and across the network, as columns.
+    length, width
+        Its size along them, in metres.
+    spacing
+        The median distance between neighbouring marks.
+    """
+
+    outline: Floats
+    centre: Floats
+    axes: Floats
+    length: float
+    width: float
+    spacing: float
+
+    @classmethod
+    def of(cls, positions: Floats) -> "Network":
+        """The network of these marks."""
+        centre, spacing = positions.mean(axis=0), typical_spacing(positions)
+        axes = np.linalg.eigh((positions - centre).T @ (positions - centre))[1][:, ::-1]
+        length, width = np.ptp(positions @ axes, axis=0).tolist()
+        margin = np.clip(spacing / 10, 1, _MOST_MARGIN)
+        hull = shapely.multipoints(positions).convex_hull.buffer(margin, quad_segs=2).convex_hull
+        outline = shapely.get_coordinates(shapely.orient_polygons(hull))
+        return cls(outline, centre, axes, length, width, spacing)
+
+    @property
+    def is_corridor(self) -> bool:
+        """Whether the marks lie too nearly on a line to show the tilt across it."""
+        return self.width < _CORRIDOR * self.length
+
+    @property
+    def known_axes(self) -> Floats:
+        """The axes along which the marks show a tilt."""
+        return self.axes[:, :1] if self.is_corridor else self.axes
+
+    def aside(self, positions: Floats) -> Floats:
+        """Metres beyond a corridor's side; zero in any other network."""
+        if not self.is_corridor:
+            return np.zeros(len(positions))
+        return np.maximum(np.abs((positions - self.centre) @ self.axes[:, 1]) - self.width / 2, 0)
+
+    def outside(self, positions: Floats) -> Mask:
+        """Which positions lie beyond the outline."""
+        outside = np.zeros(len(positions), bool)
+        for east, north, limit in self.sides:
+            outside |= positions[:, 0] * east + positions[:, 1] * north > limit
+        return outside
+
+    @cached_property
+    def sides(self) -> Floats:
+        """Per side of the outline: its outward unit normal, and how far along that it lies."""
+        normals = np.diff(self.outline, axis=0)[:, ::-1] * [1, -1]
+        normals /= np.linalg.norm(normals, axis=1, keepdims=True)
+        return np.column_stack([normals, (normals * self.outline[:-1]).sum(axis=1)])

@@ -1,0 +1,145 @@
+"""A surveyor's table, and the mix-ups that can be told from its numbers."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Floats, Mask
+from ..errors import InputError
+from ..values import as_text
+
+FOOT = 0.3048
+LARGE_OFFSET = 3.0
+"""Metres. No national height datum lies this far from a global geoid."""
+_YES = {
+    "1",
+    "true",
+    "t",
+    "yes",
+    "y",
+    "x",
+    "check",
+    "test",
+    "是",
+    "检核",
+    "检核点",
+    "检查",
+    "检查点",
+}
+_NO = {
+    "",
+    "0",
+    "false",
+    "f",
+    "no",
+    "n",
+    "control",
+    "fit",
+    "train",
+    "否",
+    "拟合",
+    "拟合点",
+    "控制点",
+}
+_NO |= {"null", "na", "n/a", "-", "new", "target", "unknown", "待求", "待求点"}
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """A row per point, in metres, with NaN for what is unknown.
+
+    Parameters
+    ----------
+    places
+        Longitude and latitude if ``geographic``, else east and north.
+    heights, anomalies
+        The ellipsoidal heights, and those less the levelled heights.
+    held_out
+        Which rows only check the result.
+    """
+
+    places: Floats
+    geographic: bool
+    heights: Floats
+    anomalies: Floats
+    held_out: Mask
+
+    @cached_property
+    def placed(self) -> Mask:
+        """The rows with a position."""
+        return np.asarray(np.isfinite(self.places).all(axis=1))
+
+    @cached_property
+    def controls(self) -> Mask:
+        """The rows to fit."""
+        return self.placed & np.isfinite(self.anomalies) & ~self.held_out
+
+    @cached_property
+    def checks(self) -> Mask:
+        """The rows to check the fit with."""
+        return self.placed & np.isfinite(self.anomalies) & self.held_out
+
+
+def check_marks_of(column: list[object], field: str) -> Mask:
+    """Which rows a column marks as check points."""
+    words = [as_text(value).casefold() for value in column]
+    for row, word in enumerate(words):
+        if word not in _YES and word not in _NO:
+            raise InputError(
+                f'Field "{field}", row {row + 1}: "{as_text(column[row])}" does not say whether '
+                "this is a check point. Write 1 for check points, and 0 or nothing for the rest."
+            )
+    return np.array([word in _YES for word in words], bool)
+
+
+def refuse_swapped_fields(ellipsoidal: Floats, levelled: Floats, names: tuple[str, str]) -> None:
+    """Every point has a GPS height and only some are levelled, never the other way round."""
+    lacking = np.sum(np.isnan(ellipsoidal) & np.isfinite(levelled))
+    waiting = np.sum(np.isfinite(ellipsoidal) & np.isnan(levelled))
+    first, second = (name.casefold() for name in names)
+    sounds_levelled = any(word in first for word in ("lev", "ortho", "normal", "正常", "水准"))
+    sounds_ellipsoidal = any(word in second for word in ("ell", "gps", "gnss", "大地", "椭球"))
+    if sounds_levelled and sounds_ellipsoidal and "level" not in second:
+        sign = "their names say so"
+    elif not waiting and lacking >= max(2, len(levelled) / 10):
+        sign = f'{lacking:,} rows have "{names[1]}" alone and none has "{names[0]}" alone'
+    else:
+        return
+    raise InputError(
+        f'The height fields "{names[0]}" and "{names[1]}" look swapped: {sign}. Give the GPS '
+        "heights as ELLIPSOIDAL_FIELD and the levelled heights as LEVELLED_FIELD."
+    )
+
+
+def refuse_misfit(anomalies: Floats, geoid: Floats, name: str) -> None:
+    """Refuse anomalies that match the geoid only with their sign or their unit changed."""
+    offset = abs(np.median(anomalies - geoid))
+    remedies = {
+        -1.0: "The height fields look swapped: the anomaly is ellipsoidal less levelled height.",
+        FOOT: "The heights look like feet: set HEIGHT_UNIT.",
+        1 / FOOT: "The heights look like metres, or the geoid like feet: check HEIGHT_UNIT.",
+    }
+    for factor, remedy in remedies.items():
+        if offset > LARGE_OFFSET > 1.5 * abs(np.median(factor * anomalies - geoid)):
+            raise InputError(
+                f"The anomalies are about {np.median(anomalies):.1f} m, but the geoid "
+                f'"{name}" is at {np.median(geoid):.1f} m. {remedy}'
+            )
+
+
+def refuse_placeholders(levelled: Floats, ellipsoidal: Floats, field: str) -> None:
+    """Refuse a number that stands for "not levelled": too many such rows would outvote the rest."""
+    for marker in (0, -999, -9999, 9999, -99999):
+        rows = np.flatnonzero((levelled == marker) & np.isfinite(ellipsoidal))
+        others = (ellipsoidal - levelled)[
+            np.isfinite(ellipsoidal - levelled) & (levelled != marker)
+        ]
+        if not len(rows) or not len(others):
+            continue
+        gaps = np.abs(ellipsoidal[rows] - marker - np.median(others))
+        if np.median(gaps) > LARGE_OFFSET + np.ptp(others):
+            raise InputError(
+                f'Field "{field}" is {marker} in {len(rows):,} rows, first in row {rows[0] + 1}, '
+                "which cannot be their height. Leave it empty where a point was not levelled."
+            )
