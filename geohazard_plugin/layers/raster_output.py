@@ -1,6 +1,6 @@
 """Writing styled GeoTIFFs, tile by tile."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from types import TracebackType
 from typing import Any
@@ -61,6 +61,13 @@ class RasterWriter:
             for band, cells in zip(self._bands, values.reshape(-1, *window.shape), strict=True):
                 band.WriteArray(cells, window.left, window.top)
                 band.FlushCache()
+
+    def set_tags(self, tags: Mapping[str, str], unit: str) -> None:
+        """Store metadata, and the values' unit, in the file."""
+        with gdal_errors():
+            for name, text in tags.items():
+                self._dataset.SetMetadataItem(name, text)
+            self._band.SetUnitType(unit)
 
     def set_classes(self, classes: Sequence[LegendEntry]) -> None:
         """Name and colour the values: in an attribute table for any GIS, and in a QGIS style."""

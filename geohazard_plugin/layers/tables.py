@@ -48,7 +48,7 @@ class Table:
     Parameters
     ----------
     geometries, crs
-        Geometries of one dimension. They replace those of ``source``.
+        Geometries of one dimension; points may have Z. They replace those of ``source``.
     source
         An input whose rows, in order and with all their fields, the columns are added to.
     """
@@ -85,7 +85,10 @@ class Table:
         for name, column in zip(self.names, self.columns, strict=True):
             fields.append(QgsField(name, _TYPES[column.kind]))
         if self.geometries is not None:
-            return fields, _SHAPES[shapely.get_dimensions(self.geometries).max(initial=0)], self.crs
+            shape = _SHAPES[shapely.get_dimensions(self.geometries).max(initial=0)]
+            if shape == Qgis.WkbType.Point and shapely.has_z(self.geometries).any():
+                shape = Qgis.WkbType.PointZ
+            return fields, shape, self.crs
         if self.source is not None:
             return fields, self.source.shape(), self.source.crs()
         return fields, Qgis.WkbType.NoGeometry, self.crs
@@ -93,8 +96,10 @@ class Table:
     def features(self) -> Iterator[QgsFeature]:
         """The rows."""
         fields, shape, _ = self.schema()
-        shapes = None if self.geometries is None else shapely.to_wkb(self.geometries)
-        features = self.source.features(QgsFeatureRequest()) if self.source else None
+        shapes, request = None, QgsFeatureRequest()
+        if self.geometries is not None:
+            shapes = shapely.to_wkb(self.geometries, flavor="iso")
+        features = self.source.features(request) if self.source else None
         for number, row in enumerate(zip(*(c.values for c in self.columns), strict=True)):
             feature = QgsFeature() if features is None else next(features, None)
             if feature is None:
@@ -106,7 +111,7 @@ class Table:
                 geometry = QgsGeometry()
                 if shapes[number] is not None:
                     geometry.fromWkb(shapes[number])
-                    if shape != Qgis.WkbType.Point:
+                    if shape in _SHAPES[1:]:
                         geometry.convertToMultiType()
                 feature.setGeometry(geometry)
             yield feature

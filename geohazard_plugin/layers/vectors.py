@@ -1,5 +1,6 @@
 """Vector layers to shapely geometries and plain values."""
 
+from array import array
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -11,6 +12,7 @@ from qgis.core import (
     QgsFeature,
     QgsFeatureRequest,
     QgsFields,
+    QgsPoint,
     QgsProcessingContext,
     QgsProcessingFeatureSource,
     QgsRectangle,
@@ -31,6 +33,7 @@ _KINDS = {
     Qgis.GeometryType.Polygon: "polygons",
     Qgis.GeometryType.Null: "no geometry",
 }
+_NOWHERE = (np.nan,) * 3
 
 
 class VectorInput:
@@ -86,6 +89,27 @@ class VectorInput:
         request.setFlags(Qgis.FeatureRequestFlag.NoGeometry)
         rows = [feature.attributes() for feature in self.features(request, progress)]
         return [[_plain(row[index]) for row in rows] for index in indices]
+
+    def points(
+        self, fields: Sequence[str] = (), progress: Progress = SILENT
+    ) -> tuple[Floats, list[list[Any]]]:
+        """Rows of x, y and z in the layer's CRS, with NaN for what is missing, and the fields."""
+        indices = self.field_indices(fields)
+        coordinates, values = array("d"), list[Any]()
+        for feature in self.features(QgsFeatureRequest().setSubsetOfAttributes(indices), progress):
+            geometry = feature.geometry()
+            point = geometry.constGet()
+            if point is not None and not isinstance(point, QgsPoint):
+                if point.nCoordinates() > 1:
+                    raise InputError(
+                        f'"{self.name()}", row {len(coordinates) // 3 + 1}: the feature is more '
+                        'than one point. Split the layer with "Multipart to singleparts".'
+                    )
+                point = geometry.vertexAt(0)
+            coordinates.extend(_NOWHERE if point is None else (point.x(), point.y(), point.z()))
+            values.extend(map(feature.attribute, indices))
+        columns = [list(map(_plain, values[n :: len(indices)])) for n in range(len(indices))]
+        return np.array(coordinates).reshape(-1, 3), columns
 
     def numbers(self, field: str, column: Sequence[Any]) -> Floats:
         """One of this layer's columns as numbers; NaN where one is missing."""

@@ -6,11 +6,13 @@ from typing import Any, TypeAlias
 from qgis.core import (
     Qgis,
     QgsProcessingParameterBoolean,
+    QgsProcessingParameterCrs,
     QgsProcessingParameterDefinition,
     QgsProcessingParameterEnum,
     QgsProcessingParameterFeatureSink,
     QgsProcessingParameterFeatureSource,
     QgsProcessingParameterField,
+    QgsProcessingParameterFile,
     QgsProcessingParameterFileDestination,
     QgsProcessingParameterFolderDestination,
     QgsProcessingParameterMultipleLayers,
@@ -27,6 +29,8 @@ POLYGONS = Qgis.ProcessingSourceType.VectorPolygon
 GEOMETRIES = Qgis.ProcessingSourceType.VectorAnyGeometry
 TABLES = Qgis.ProcessingSourceType.Vector
 RASTERS = Qgis.ProcessingSourceType.Raster
+_EAST_HELP = "Only for a table without geometry. On Gauss-Krüger sheets, east is called Y."
+_NORTH_HELP = "Only for a table without geometry. On Gauss-Krüger sheets, north is called X."
 
 
 def _make(kind: type, name: str, title: str, help_text: str, **options: Any) -> Parameter:
@@ -105,6 +109,24 @@ def text(name: str, title: str, help_text: str) -> Parameter:
     return _make(QgsProcessingParameterString, name, title, help_text, optional=True)
 
 
+def table_coordinates(layer: str = "INPUT") -> tuple[Parameter, ...]:
+    """Where a plain table keeps its positions. `tools.point_input` reads them."""
+    crs_help = "The CRS of those two fields. Leave it empty for site coordinates in metres."
+    return (
+        field("X_FIELD", "East or longitude (plain table)", _EAST_HELP, layer),
+        field("Y_FIELD", "North or latitude (plain table)", _NORTH_HELP, layer),
+        _make(QgsProcessingParameterCrs, "TABLE_CRS", "CRS of the table", crs_help, optional=True),
+        *advanced(
+            switch(
+                "PACKED_DMS",
+                "Longitude and latitude are written as DD.MMSS",
+                "Then 110.3015 is 110°30′15″. Otherwise they are decimal degrees.",
+                False,
+            )
+        ),
+    )
+
+
 def seed() -> Parameter:
     """The seed of every tool that draws random numbers."""
     help_text = "The same inputs and seed always give the same result."
@@ -132,13 +154,21 @@ def folder_output(name: str, title: str, help_text: str) -> Parameter:
     return _make(QgsProcessingParameterFolderDestination, name, title, help_text)
 
 
+def file_output(name: str, title: str, help_text: str, file_filter: str) -> Parameter:
+    """An optional file, which is not made unless the user asks for it."""
+    options = {"fileFilter": file_filter, "optional": True, "createByDefault": False}
+    return _make(QgsProcessingParameterFileDestination, name, title, help_text, **options)
+
+
+def model_input(help_text: str) -> Parameter:
+    """A saved model to apply."""
+    return _make(QgsProcessingParameterFile, "MODEL", "Saved model", help_text, extension="json")
+
+
 def model_output() -> Parameter:
     """The saved model."""
     help_text = "A JSON file with all that is needed to apply the model again."
-    options = {"fileFilter": "JSON files (*.json)", "optional": True, "createByDefault": False}
-    return _make(
-        QgsProcessingParameterFileDestination, "MODEL", "Saved model", help_text, **options
-    )
+    return file_output("MODEL", "Saved model", help_text, "JSON files (*.json)")
 
 
 def report_output() -> Parameter:

@@ -1,0 +1,188 @@
+"""Points from a point layer, or from a plain table with fields for east and north."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import shapely
+from qgis.core import (
+    Qgis,
+    QgsCoordinateReferenceSystem,
+    QgsCoordinateTransformContext,
+    QgsWkbTypes,
+)
+
+from ...algorithms.arrays import Floats, Mask
+from ...algorithms.errors import InputError
+from ...algorithms.progress import SILENT, Progress
+from .coordinates import Reprojection, is_on_earth, wgs84
+from .frame import metres_per_unit
+from .tables import Column, Style, Table
+from .vectors import VectorInput
+
+_BEYOND_AREA = 4.0  # degrees: a CRS is often used a little outside its area
+_SAMPLE = 200
+_ZONE = 1e6  # a Gauss-Krüger easting may have its zone's number in front
+
+
+@dataclass(frozen=True)
+class TableCoordinates:
+    """The fields that hold a table's positions, their CRS, and whether they are DD.MMSS."""
+
+    east: str
+    north: str
+    crs: QgsCoordinateReferenceSystem
+    packed: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    """A row per feature, in order.
+
+    Parameters
+    ----------
+    coordinates
+        x, y and z in ``crs``; NaN where there is none.
+    columns
+        The plain values of the fields that were asked for, by name.
+    """
+
+    source: VectorInput
+    crs: QgsCoordinateReferenceSystem
+    coordinates: Floats
+    columns: dict[str, list[Any]]
+    from_table: bool
+
+    @classmethod
+    def read(
+        cls,
+        source: VectorInput,
+        table: TableCoordinates,
+        fields: Sequence[str] = (),
+        progress: Progress = SILENT,
+    ) -> "Points":
+        """From the table's fields if they are named, else from the geometry."""
+        names = [name for name in dict.fromkeys([*fields, table.east, table.north]) if name]
+        spatial = QgsWkbTypes.geometryType(source.shape()) != Qgis.GeometryType.Null
+        if bool(table.east) != bool(table.north) or not (spatial or table.east):
+            raise InputError(
+                f'Give both X_FIELD (east) and Y_FIELD (north) to place the rows of "'
+                f'{source.name()}". Its fields are: {", ".join(source.fields().names())}.'
+            )
+        if not table.east:
+            coordinates, values = source.require("INPUT", "points").points(names, progress)
+            crs = source.crs() if source.crs().isValid() else table.crs
+            return cls(source, crs, coordinates, dict(zip(names, values, strict=True)), False)
+        if table.east.casefold() == table.north.casefold():
+            raise InputError(f'X_FIELD and Y_FIELD are both "{table.east}". Choose two fields.')
+        columns = dict(zip(names, source.columns(names, progress), strict=True))
+        crs = table.crs if table.crs.isValid() else source.crs()
+        axes = [source.numbers(name, columns[name]) for name in (table.east, table.north)]
+        if table.packed:
+            if not crs.isGeographic():
+                raise InputError("PACKED_DMS needs longitude and latitude: set TABLE_CRS to such.")
+            axes = [_unpacked(axes[0], table.east), _unpacked(axes[1], table.north)]
+        coordinates = np.column_stack([*axes, np.full(len(axes[0]), np.nan)])
+        return cls(source, crs, coordinates, columns, True)
+
+    def __len__(self) -> int:
+        return len(self.coordinates)
+
+    @property
+    def has_z(self) -> bool:
+        """Whether the positions come with a third coordinate."""
+        return bool(np.isfinite(self.coordinates[:, 2]).any())
+
+    def numbers(self, field: str) -> Floats:
+        """One of the fields that were read, as numbers."""
+        return self.source.numbers(field, self.columns[field])
+
+    def site_metres(self) -> Floats:
+        """East and north of points that have no CRS on the Earth."""
+        plane = self.coordinates[:, :2]
+        known = plane[np.isfinite(plane).all(axis=1)]
+        if len(known) and (np.abs(known) <= 360).all() and np.ptp(known, axis=0).max() < 15:
+            raise InputError(
+                f'"{self.source.name()}" has no CRS, and its coordinates look like degrees. Set '
+                "TABLE_CRS, to EPSG:4326 for example."
+            )
+        return plane * metres_per_unit(self.crs.mapUnits())
+
+    def degrees(self, context: QgsCoordinateTransformContext) -> Floats:
+        """WGS 84 longitude and latitude; NaN for a row that has none. Mix-ups are refused."""
+        assert is_on_earth(self.crs)
+        plane = self.coordinates[:, :2]
+        known = plane[np.isfinite(plane).all(axis=1)]
+        if len(known):
+            self._refuse_mix_ups(known[:: len(known) // _SAMPLE + 1], context)
+        degrees = Reprojection(self.crs, wgs84(), context)(plane)
+        return np.where(np.abs(degrees[:, 1:]) <= 90, degrees, np.nan)
+
+    def table(
+        self, columns: Sequence[Column], style: Style | None = None, z: Floats | None = None
+    ) -> Table:
+        """The rows with columns added, as a point layer. ``z`` replaces the third coordinate."""
+        if z is None and not self.from_table and self.crs == self.source.crs():
+            return Table(columns, source=self.source, style=style)
+        third = self.coordinates[:, 2] if z is None and self.has_z else z
+        plane = self.coordinates[:, :2]
+        points = shapely.points(plane if third is None else np.column_stack([plane, third]))
+        points[~np.isfinite(plane).all(axis=1)] = None
+        return Table(columns, points, self.crs.horizontalCrs(), self.source, style)
+
+    def _refuse_mix_ups(self, sample: Floats, context: QgsCoordinateTransformContext) -> None:
+        to_degrees, area = Reprojection(self.crs, wgs84(), context), self.crs.bounds()
+        back = Reprojection(wgs84(), self.crs, context)
+
+        def valid(plane: Floats) -> Mask:
+            degrees = to_degrees(plane)
+            returns = np.abs(back(degrees) - plane).max(axis=1) < 10
+            return (np.abs(degrees) <= (360, 90)).all(axis=1) & (returns | self.crs.isGeographic())
+
+        def at_home(plane: Floats) -> bool:
+            inside = valid(plane)
+            if not area.isEmpty():
+                lon, lat = to_degrees(plane).T
+                width = (area.xMaximum() - area.xMinimum()) % 360 or 360
+                inside &= (lon - area.xMinimum() + _BEYOND_AREA) % 360 <= width + 2 * _BEYOND_AREA
+                inside &= np.abs(lat - area.center().y()) <= area.height() / 2 + _BEYOND_AREA
+            return bool(inside.mean() > 0.5)
+
+        if at_home(sample):
+            return
+        middle = np.nan_to_num(back(np.array([[area.center().x(), area.center().y()]])))[0, 0]
+        zone = middle // _ZONE * _ZONE
+
+        def rezoned(plane: Floats) -> Floats:
+            return np.column_stack([zone + plane[:, 0] % _ZONE, plane[:, 1]])
+
+        swap = "East and north look swapped: X_FIELD is east (Y on a Gauss-Krüger sheet)."
+        prefix = (
+            f"Its eastings are near {middle:.0f}, so the zone prefix is missing or does not "
+            "belong: choose the CRS that has the table's zone and prefix."
+        )
+        remedy = "" if valid(sample).mean() > 0.5 else "Set the right CRS."
+        if at_home(sample[:, ::-1]):
+            remedy = swap
+        elif not self.crs.isGeographic() and np.ptp(sample[:, 0]) < _ZONE:
+            tried = {prefix: rezoned(sample), f"{swap} {prefix}": rezoned(sample[:, ::-1])}
+            remedy = next((text for text, plane in tried.items() if at_home(plane)), remedy)
+        if remedy:
+            raise InputError(
+                f'The coordinates of "{self.source.name()}", such as east {sample[0, 0]:.10g} and '
+                f"north {sample[0, 1]:.10g}, do not fit {self.crs.userFriendlyIdentifier()}. "
+                + remedy
+            )
+
+
+def _unpacked(packed: Floats, field: str) -> Floats:
+    """DD.MMSS as decimal degrees. Whole micro-arcseconds keep 0.3 from becoming 29′ 99.99″."""
+    degrees, rest = np.divmod(np.rint(np.abs(packed) * 1e10), 1e10)
+    minutes, seconds = np.divmod(rest, 1e8)
+    if len(wrong := np.flatnonzero((minutes >= 60) | (seconds >= 6e7))):
+        raise InputError(
+            f'Field "{field}", row {wrong[0] + 1}: {packed[wrong[0]]} has 60 or more minutes or '
+            "seconds, so it is not DD.MMSS. Switch PACKED_DMS off for decimal degrees."
+        )
+    return np.copysign(degrees + minutes / 60 + seconds / 3.6e9, packed)
