@@ -1,0 +1,33 @@
+"""The parameters that the height tools share."""
+
+from .. import parameters as p
+
+GROUP = "GPS heights"
+UNITS = {"Metres": 1.0, "Feet": 0.3048, "US survey feet": 1200 / 3937}
+"""The choices of ``HEIGHT_UNIT`` after the first, each with its length."""
+
+
+def unit_parameter(automatic: str) -> p.Parameter:
+    """The heights' unit; ``automatic`` says what holds if none is chosen."""
+    help_text = f"The unit of the heights that are read and written. Automatic: {automatic}."
+    return p.choice("HEIGHT_UNIT", "Unit of the heights", help_text, ["Automatic", *UNITS])
+
+
+def chosen_unit(place: int) -> float | None:
+    """The length in metres of a choice of ``HEIGHT_UNIT``; ``None`` for the automatic one."""
+    return [None, *UNITS.values()][place]
+
+
+def model_parameter() -> p.Parameter:
+    """The saved model."""
+    return p.model_input('The model that "Fit GPS heights to levelling" saved.')
+
+
+def direction_parameter() -> p.Parameter:
+    """Which way to convert."""
+    return p.choice(
+        "DIRECTION",
+        "Direction",
+        "The second is for setting out: from design heights to what the receiver should show.",
+        ["Ellipsoidal (GPS) to levelled", "Levelled to ellipsoidal (GPS)"],
+    )

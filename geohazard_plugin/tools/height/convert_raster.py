@@ -1,0 +1,46 @@
+"""``geohazard:heightconvertraster``: what it asks for. `convert_raster_run` does the work."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, ClassVar
+
+from .. import parameters as p
+from ..base import Tool
+from .common import GROUP, direction_parameter, model_parameter, unit_parameter
+
+if TYPE_CHECKING:
+    from ...layers.outputs import Outputs
+    from ..run import Run
+
+
+class HeightConvertRasterTool(Tool):
+    """A saved height model applied to a DSM or DEM."""
+
+    ID = "heightconvertraster"
+    TITLE = "Convert heights of a DSM or DEM"
+    SUMMARY = "Applies a saved height model to every cell, in either direction."
+    GROUP = GROUP
+    TAGS = ("gnss", "drone", "uav", "dsm", "dem", "geoid", "orthometric", "ellipsoidal", "datum")
+    NUMBERS: ClassVar = {"OUTSIDE_CELLS": "Number of cells outside the control network"}
+
+    def declare(self) -> Iterable[p.Parameter]:
+        yield model_parameter()
+        yield p.raster("INPUT", "DSM or DEM", "One band of heights, of any size.", optional=False)
+        yield direction_parameter()
+        yield p.switch(
+            "EXTRAPOLATE",
+            "Also convert cells outside the control network",
+            "Otherwise they become nodata. Errors grow quickly out there: see the error raster.",
+            False,
+        )
+        yield from p.advanced(unit_parameter("the band's unit, else that of a projected CRS"))
+        yield p.raster_output(
+            "OUTPUT", "Converted heights", "On the input's grid and in its unit.", optional=False
+        )
+        yield p.raster_output(
+            "ERROR", "Standard error", "Of the conversion alone, without the DSM's own error."
+        )
+
+    def execute(self, run: "Run", outputs: "Outputs") -> dict[str, float | None]:
+        from .convert_raster_run import convert_raster
+
+        return convert_raster(run, outputs)

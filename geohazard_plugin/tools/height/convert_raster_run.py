@@ -1,0 +1,137 @@
+"""``geohazard:heightconvertraster``: each tile is read, converted and written in turn."""
+
+from contextlib import ExitStack
+from typing import NamedTuple
+
+import numpy as np
+from qgis.core import QgsRasterLayer
+
+from ....algorithms.arrays import Floats
+from ....algorithms.errors import InputError
+from ....algorithms.grid import Reader, Window
+from ....algorithms.height.model import HeightModel
+from ....algorithms.height.tiles import TileConverter
+from ....algorithms.parallel import map_in_threads
+from ...layers.coordinates import Reprojection, wgs84
+from ...layers.frame import Frame, metres_per_unit
+from ...layers.outputs import Outputs
+from ...layers.raster_input import DEM_VOID_MARKERS, RasterBand, data_bands
+from ...layers.raster_output import RasterWriter
+from ...layers.styles import save_ramp_style
+from ..run import Run
+from .common import chosen_unit
+from .saved_model import load_height_model, require_same_coordinates
+from .tags import ELLIPSOIDAL, model_tags, raster_tags, refuse_converted_raster
+
+_NAMES = ("OUTPUT", "ERROR")
+
+
+class _Converted(NamedTuple):
+    """A tile of each output in metres, and counts of its cells: known, outside and converted."""
+
+    rasters: dict[str, Floats]
+    counts: tuple[int, int, int]
+
+
+def convert_raster(run: Run, outputs: Outputs) -> dict[str, float | None]:
+    """Run the tool."""
+    (model, kind), layer = load_height_model(run), run.raster("INPUT")
+    assert layer is not None
+    require_same_coordinates(model, layer.name(), layer.crs())
+    frame, read, unit = _open(run, layer)
+    refuse_converted_raster(layer, kind)
+    converter = _converter(run, model, frame, kind == ELLIPSOIDAL, "ERROR" in outputs)
+    extrapolate, tiles = run.switch("EXTRAPOLATE"), frame.grid.tiles()
+
+    titles = {"OUTPUT": f"{kind.title()} height", "ERROR": "Standard error of the conversion"}
+    tags = {"OUTPUT": raster_tags(model, kind), "ERROR": model_tags(model)}
+    spans, counts = (
+        {name: (np.inf, -np.inf) for name in _NAMES if name in outputs},
+        np.zeros(3, int),
+    )
+    with ExitStack() as files:
+        writers = {
+            name: files.enter_context(
+                RasterWriter(outputs.path(name), frame, np.float32, titles[name])
+            )
+            for name in spans
+        }
+        for name, writer in writers.items():
+            writer.set_tags(tags[name], "metre" if unit == 1 else "foot")
+        converted = map_in_threads(
+            lambda window: _convert(converter, window, read(window), extrapolate),
+            tiles,
+            run.progress.part(0, 1, "Converting"),
+        )
+        for number, tile in enumerate(converted):
+            counts += tile.counts
+            for name, metres in tile.rasters.items():
+                values, (low, high) = metres if unit == 1 else metres / unit, spans[name]
+                writers[name].write(tiles[number], values)
+                low, high = (
+                    np.fmin.reduce(values, None, initial=low),
+                    np.fmax.reduce(values, None, initial=high),
+                )
+                spans[name] = float(low), float(high)
+    _account(run, layer.name(), *counts.tolist())
+    for name, (low, high) in spans.items():
+        save_ramp_style(outputs.path(name), np.linspace(low, max(high, low + 1e-3), 5).tolist())
+    return {"OUTSIDE_CELLS": int(counts[1])}
+
+
+def _open(run: Run, layer: QgsRasterLayer) -> tuple[Frame, Reader, float]:
+    if len(bands := data_bands(layer)) != 1:
+        raise InputError(f'"{layer.name()}" has {len(bands)} bands. Give one band of heights.')
+    frame = Frame.of([layer], 0, run.context, run.note)
+    band = RasterBand(layer, frame, bands[0], markers=DEM_VOID_MARKERS)
+    read, unit = band.heights(chosen_unit(run.integer("HEIGHT_UNIT")))
+    if unit != 1:
+        run.note(f'The heights of "{layer.name()}" are read and written as feet: see HEIGHT_UNIT.')
+    return frame, read, unit
+
+
+def _converter(
+    run: Run, model: HeightModel, frame: Frame, reverse: bool, with_errors: bool
+) -> TileConverter:
+    if with_errors and model.surface.kriging is None:
+        raise InputError("The model has too few marks for standard errors: leave ERROR out.")
+    scale = metres_per_unit(frame.crs.mapUnits())
+    to_degrees = model.plane and Reprojection(frame.crs, wgs84(), run.context.transformContext())
+    locate = to_degrees or (lambda coordinates: coordinates * scale)
+    return TileConverter(model, frame.grid, locate, reverse, with_errors, run.progress.muted())
+
+
+def _convert(
+    converter: TileConverter, window: Window, heights: Floats, extrapolate: bool
+) -> _Converted:
+    known = np.isfinite(heights)
+    if not known.any():
+        return _Converted({}, (0, 0, 0))
+    anomalies, errors, outside = converter.convert(window, heights)
+    result = heights + anomalies if converter.reverse else heights - anomalies
+    if not extrapolate:
+        result[outside] = np.nan
+    rasters: dict[str, Floats] = {"OUTPUT": result}
+    done = np.isfinite(result)
+    if errors is not None:
+        rasters["ERROR"] = np.where(done, errors, np.float32(np.nan))
+    counts = (int(np.count_nonzero(cells)) for cells in (known, known & outside, done))
+    return _Converted(rasters, (next(counts), next(counts), next(counts)))
+
+
+def _account(run: Run, name: str, known: int, outside: int, done: int) -> None:
+    """Say what became of the cells that have a height."""
+    extrapolate = run.switch("EXTRAPOLATE")
+    if not done:
+        raise InputError(
+            f'No cell of "{name}" has a height and lies within the model\'s control network. Check '
+            "its CRS and its unit" + ("." if extrapolate else ", or switch EXTRAPOLATE on.")
+        )
+    if outside:
+        fate = "were extrapolated" if extrapolate else "are nodata; EXTRAPOLATE would convert them"
+        run.feedback.pushWarning(
+            f"{outside:,} cells ({outside / known:.1%}) lie outside the control network, or far "
+            f"above or below its marks. They {fate}."
+        )
+    if lost := known - done - outside * (not extrapolate):
+        run.feedback.pushWarning(f"{lost:,} cells lie beyond the model's geoid, and are nodata.")

@@ -1,0 +1,53 @@
+"""What the two point tools share: finding the heights and places, and the result's columns."""
+
+import numpy as np
+
+from ....algorithms.arrays import Floats
+from ....algorithms.height.model import Conversion, flag_texts
+from ...layers.coordinates import is_on_earth
+from ...layers.frame import metres_per_unit
+from ...layers.points import Points
+from ...layers.tables import Column
+from ..run import Run
+from .common import chosen_unit
+from .tags import HEIGHT_COLUMNS
+
+
+def height_unit(run: Run, points: Points) -> float:
+    """The length in metres of the unit that the points' heights are in."""
+    unit, crs = chosen_unit(run.integer("HEIGHT_UNIT")), points.crs
+    if unit is None and not crs.isGeographic() and metres_per_unit(crs.mapUnits()) != 1:
+        run.note("The CRS is not in metres, but the heights were read as metres: see HEIGHT_UNIT.")
+    return unit or 1.0
+
+
+def places_of(run: Run, points: Points) -> Floats:
+    """Longitude and latitude, or site coordinates in metres."""
+    if is_on_earth(points.crs):
+        return points.degrees(run.context.transformContext())
+    places = points.site_metres()
+    run.note(f'"{points.source.name()}" is in site coordinates, not tied to the Earth.')
+    return places
+
+
+def length_column(name: str, metres: Floats, unit: float, title: str) -> Column:
+    """Lengths in the user's unit, to five decimals."""
+    return Column(name, float, np.round(metres / unit, 5).tolist(), title)
+
+
+def result_columns(conversion: Conversion, kind: str, unit: float) -> list[Column]:
+    """The anomaly, the converted height and its standard error."""
+    return [
+        length_column("anomaly", conversion.anomalies, unit, "Height anomaly"),
+        length_column(HEIGHT_COLUMNS[kind], conversion.heights, unit, f"{kind.title()} height"),
+        length_column("std_error", conversion.errors, unit, "Standard error"),
+    ]
+
+
+def flag_column(run: Run, conversion: Conversion) -> Column:
+    """The flags in words. The log gets a count of each."""
+    flags, counts = np.unique(conversion.flags, return_counts=True)
+    for text, count in zip(flag_texts(flags), counts.tolist(), strict=True):
+        if text:
+            run.note(f'Points flagged "{text}": {count:,}.')
+    return Column("flag", str, flag_texts(conversion.flags), "Flag")
