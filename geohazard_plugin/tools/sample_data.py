@@ -27,7 +27,9 @@ class SampleDataTool(Tool):
         )
 
     def execute(self, run: "Run", outputs: "Outputs") -> dict[str, float | None]:
+        from .height.samples import write_samples as write_height_samples
         from .landslide.samples import write_samples
 
         write_samples(outputs.path("OUTPUT"), run.integer("SEED"), run.progress)
+        write_height_samples(outputs.path("OUTPUT"), run.integer("SEED"), run.progress.muted())
         return {}
