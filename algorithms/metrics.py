@@ -57,6 +57,22 @@ def kappa(confusion: Floats) -> float:
     return float((accuracy(confusion) - chance) / (1 - chance))
 
 
+def weighted_kappa(confusion: Floats) -> float:
+    """Kappa for ordered classes: a miss counts by the square of its size."""
+    places = np.arange(len(confusion))
+    costs = np.subtract.outer(places, places) ** 2
+    chance = confusion.sum(axis=1) @ costs @ confusion.sum(axis=0) / confusion.sum()
+    return float(1 - (costs * confusion).sum() / chance)
+
+
+def wilson_interval(share: float, count: float) -> tuple[float, float]:
+    """The 95% interval of a share observed in ``count`` independent trials."""
+    pull = 1.959964**2 / count
+    half = float(np.sqrt(pull * share * (1 - share) + pull**2 / 4))
+    low, high = ((share + pull / 2 + sign * half) / (1 + pull) for sign in (-1, 1))
+    return max(min(low, share), 0.0), min(max(high, share), 1.0)
+
+
 def f_measure(classes: Integers, clusters: Integers) -> float:
     """Each class's best F1 score over the clusters, averaged by class size."""
     count = int(max(classes.max(), clusters.max())) + 1

@@ -7,9 +7,9 @@ from .errors import InputError
 
 
 def scikit_learn(module: str) -> Any:
-    """A submodule of scikit-learn, such as "ensemble", or an error that says how to install it."""
+    """A submodule of scikit-learn ("" for the package), or an error with install advice."""
     try:
-        return importlib.import_module(f"sklearn.{module}")
+        return importlib.import_module(f"sklearn.{module}".rstrip("."))
     except Exception as error:  # a build for another NumPy fails with more than ImportError
         raise InputError(
             f"Training this model needs scikit-learn, which could not be loaded ({error}). On "
