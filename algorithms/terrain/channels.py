@@ -26,7 +26,9 @@ class Channels:
         self.steps = network.step_lengths()
         self.longest = np.zeros_like(self.steps)
         for cells, receivers in network.links(progress=progress.part(0.5, 1)):
-            np.maximum.at(self.longest, receivers, self.longest.take(cells) + self.steps.take(cells))
+            np.maximum.at(
+                self.longest, receivers, self.longest.take(cells) + self.steps.take(cells)
+            )
 
     def cells(self) -> Integers:
         """Every channel cell."""

@@ -1,0 +1,128 @@
+"""A scoring table of the user's own: ranges to scores, a weighted sum, and class limits."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats
+from ..errors import InputError
+from ..values import MOST_GRADES, Grade, as_text
+from .flags import Flags
+from .schemes import Screening
+
+
+class Rule(NamedTuple):
+    """One row of the table, with NaN for an empty number.
+
+    It applies from ``low`` up to but without ``high``, or else to the class ``value``. Without a
+    ``score``, the indicator's own value is the score.
+    """
+
+    row: int
+    indicator: str
+    low: float = math.nan
+    high: float = math.nan
+    score: float = math.nan
+    weight: float = math.nan
+    value: str = ""
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """The range, open where a limit is empty."""
+        low, high = np.where(np.isnan([self.low, self.high]), [-np.inf, np.inf], self[2:4])
+        return float(low), float(high)
+
+
+@dataclass(frozen=True)
+class ScoringTable:
+    """Rules, and the total at which each class but the first begins."""
+
+    rules: Sequence[Rule]
+    limits: Sequence[float]
+    names: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        if not self.rules:
+            raise InputError("The scoring table has no rows. Give it a row per range.")
+        if not 0 < len(self.limits) < MOST_GRADES or any(a >= b for a, b in pairwise(self.limits)):
+            raise InputError(
+                f"CLASS_LIMITS needs 1 to {MOST_GRADES - 1} rising totals, at which the second "
+                "and each later class begins."
+            )
+        if self.names and len(self.names) != len(self.limits) + 1:
+            raise InputError(
+                f"{len(self.limits)} class limits make {len(self.limits) + 1} classes, but "
+                f"CLASS_NAMES has {len(self.names)}. Leave out the lowest and highest total."
+            )
+        for indicator, rules in self.by_indicator.items():
+            _check(indicator, rules)
+
+    @property
+    def by_indicator(self) -> dict[str, list[Rule]]:
+        """Each indicator's rules, from the lowest range up."""
+        found: dict[str, list[Rule]] = {rule.indicator: [] for rule in self.rules}
+        for rule in sorted(self.rules, key=lambda rule: rule.bounds):
+            found[rule.indicator].append(rule)
+        return found
+
+    def screen(self, columns: Mapping[str, Floats | list[object]]) -> Screening:
+        """Score gullies. Indicators with ranges come as arrays, those with classes as lists."""
+        count = len(next(iter(columns.values())))
+        total, flags = np.zeros(count), Flags(count)
+        for indicator, rules in self.by_indicator.items():
+            column = columns[indicator]
+            if isinstance(column, list):
+                texts = [as_text(value).casefold() for value in column]
+                known = {rule.value.casefold(): rule.score for rule in rules}
+                scores = np.array([known.get(text, np.nan) for text in texts], float)
+                missing = np.array([not text for text in texts], bool)
+            else:
+                scores, missing = _range_scores(rules, column), np.isnan(column)
+            flags.add(missing, f'no "{indicator}"')
+            flags.add(np.isnan(scores) & ~missing, f'out of scope: no score for this "{indicator}"')
+            total += scores * next(iter(_weights(rules)), 1)
+        total = total.round(9)  # or 0.1 + 0.7 would fall short of a limit of 0.8
+        levels = np.where(np.isnan(total), -1, np.digitize(total, self.limits))
+        names = self.names or [f"Class {n + 1}" for n in range(len(self.limits) + 1)]
+        classes = tuple(Grade(code, name) for code, name in enumerate(names, 1))
+        return Screening(classes, levels, flags, {"score": total})
+
+
+def _range_scores(rules: list[Rule], values: Floats) -> Floats:
+    """An upper limit belongs to its range only where no other range starts at it."""
+    scores = np.full(len(values), np.nan)
+    for rule in sorted(rules, key=lambda rule: rule.low == rule.high):
+        inside = (values >= rule.bounds[0]) & (values <= rule.bounds[1])
+        scores[inside] = values[inside] if math.isnan(rule.score) else rule.score
+    return scores
+
+
+def _weights(rules: list[Rule]) -> set[float]:
+    return {rule.weight for rule in rules if not math.isnan(rule.weight)}
+
+
+def _check(indicator: str, rules: list[Rule]) -> None:
+    def refuse(rows: Sequence[Rule], fault: str) -> InputError:
+        listed = " and ".join(str(rule.row) for rule in rows)
+        return InputError(f'Scoring table, row {listed}, "{indicator}": {fault}.')
+
+    if len(_weights(rules)) > 1:
+        raise refuse(rules, "the weights differ. Give an indicator one weight")
+    by_class = any(rule.value for rule in rules)
+    for rule in rules:
+        if math.isnan(rule.score) and (by_class or len(rules) > 1):
+            raise refuse([rule], "the score is empty. Fill it in")
+        if by_class and (not rule.value or rule.bounds != (-math.inf, math.inf)):
+            raise refuse([rule], "ranges and class values are mixed. Use one kind per indicator")
+        if rule.low > rule.high:
+            raise refuse([rule], "min is above max. Swap them")
+    for pair in pairwise(sorted(rules, key=lambda rule: rule.value.casefold())):
+        if by_class and pair[0].value.casefold() == pair[1].value.casefold():
+            raise refuse(pair, "a class is listed twice. Remove one row")
+        overlap = pair[0].bounds[1] > pair[1].bounds[0] or pair[0].bounds == pair[1].bounds
+        if overlap and not by_class:
+            raise refuse(pair, "the ranges overlap. End one where the next begins")

@@ -1,0 +1,127 @@
+"""A grading study: choose the training gullies, validate, fit, and grade every row."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Floats, Integers, Mask
+from ..errors import InputError
+from ..progress import SILENT, Progress
+from ..values import Grade
+from .estimator import GullyGrader, Method
+from .flags import row_list
+from .model import DebrisFlowModel, Grading
+from .scaling import Components
+from .validation import Validation, cross_validate
+
+FEWEST_GRADED, MOST_GRADED, MOST_INDICATORS = 8, 3000, 50
+_COMPARED_FOLDS = (2, 3, 4, 5, 6, 8, 10)
+
+
+@dataclass(frozen=True, eq=False)
+class GullyTable:
+    """A row per gully, with NaN for a missing value and -1 for a missing level or group."""
+
+    indicators: Sequence[str]
+    values: Floats
+    grades: tuple[Grade, ...]
+    levels: Integers
+    groups: Integers | None = None
+
+    @property
+    def training(self) -> Mask:
+        """The rows that have a grade and every indicator."""
+        return (self.levels >= 0) & ~np.isnan(self.values).any(axis=1)
+
+    def training_set(self) -> tuple[Floats, Integers, Integers | None]:
+        """The values, levels and groups of the `training` rows, if a model can be learnt."""
+        rows, graded = self.training, self.levels >= 0
+        if len(self.indicators) > MOST_INDICATORS:
+            raise InputError(f"Choose at most {MOST_INDICATORS} indicators in FIELDS.")
+        counts = np.bincount(self.levels[rows], minlength=len(self.grades))
+        gaps = np.isnan(self.values[graded]).sum(axis=0)
+        worst = f' "{self.indicators[gaps.argmax()]}" is empty in {gaps.max():,} graded rows.'
+        if not FEWEST_GRADED <= rows.sum() <= MOST_GRADED:
+            raise InputError(
+                f"{rows.sum():,} gullies have a grade and every indicator, but from "
+                f"{FEWEST_GRADED} to {MOST_GRADED:,} are needed.{worst * bool(gaps.any())} With "
+                "too few, screen the gullies instead; with too many, select a sample."
+            )
+        if not counts.all():
+            raise InputError(
+                f'No gully of grade "{self.grades[counts.argmin()].label}" has every indicator '
+                f"({row_list(self.levels == counts.argmin())}), so the model could never give "
+                "that grade. Fill in their values, leave the indicator out, or clear their grade."
+            )
+        if not np.ptp(self.values[rows], axis=0).any():
+            raise InputError("No indicator varies among the graded gullies. Choose other FIELDS.")
+        if self.groups is None:
+            return self.values[rows], self.levels[rows], None
+        if (ungrouped := rows & (self.groups < 0)).any():
+            raise InputError(f"GROUP_FIELD is empty in {row_list(ungrouped)}. Fill it in.")
+        if np.ptp(self.groups[rows]) == 0:
+            raise InputError("GROUP_FIELD has one group, so none can be left out. Clear it.")
+        return self.values[rows], self.levels[rows], self.groups[rows]
+
+
+@dataclass(frozen=True, eq=False)
+class StudyResult:
+    """The model, every row's grading, and the evidence.
+
+    Attributes
+    ----------
+    validation
+        Over the training rows only.
+    by_method, by_folds
+        The comparisons, if asked for: validations of each method, and per number of folds.
+    """
+
+    table: GullyTable
+    method: Method
+    model: DebrisFlowModel
+    grading: Grading
+    components: Components
+    validation: Validation | None
+    by_method: dict[Method, Validation]
+    by_folds: dict[int, Validation]
+
+
+def study_gullies(
+    table: GullyTable,
+    grader: GullyGrader,
+    folds: int = 10,
+    with_importance: bool = False,
+    with_comparisons: bool = False,
+    progress: Progress = SILENT,
+) -> StudyResult:
+    """Run the study. ``folds`` = 0 skips validation."""
+    if folds == 1 or (with_comparisons and not folds):
+        raise InputError("FOLDS must be 2 or more. 0 skips validation, but COMPARE needs it.")
+    training = values, _, groups = table.training_set()
+    others = [method for method in Method if method is not grader.method] * with_comparisons
+    most = len(values if groups is None else np.unique(groups))
+    counts = [count for count in _COMPARED_FOLDS if count <= most] * with_comparisons
+    stage = progress.stages(1, folds, *[3 * folds] * len(others), *counts, 0.5)
+
+    fitted = grader.fit(*training, stage("Training the model"))
+    validation, by_method = None, {}
+    if folds:
+        validating = stage("Validating on gullies left out")
+        validation = cross_validate(grader, *training, folds, validating, with_importance)
+    else:
+        stage("")
+    for method in others:
+        other = replace(grader, method=method)
+        by_method[method] = cross_validate(other, *training, folds, stage("Comparing methods"))
+    if validation and others:
+        by_method = {method: by_method.get(method, validation) for method in Method}
+    by_folds = {n: cross_validate(grader, *training, n, stage("Varying the folds")) for n in counts}
+
+    ranges = values.min(axis=0), values.max(axis=0)
+    model = DebrisFlowModel(tuple(table.indicators), table.grades, fitted.grader_, *ranges)
+    grading = model.grade(table.values, stage("Grading the gullies"))
+    components = Components.of(values)
+    return StudyResult(
+        table, grader.method, model, grading, components, validation, by_method, by_folds
+    )
