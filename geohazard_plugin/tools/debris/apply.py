@@ -1,0 +1,56 @@
+"""``geohazard:debrisflowapply``: what it asks for. `apply_run` does the work."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from qgis.core import QgsProcessingParameterFile
+
+from .. import parameters as p
+from ..base import Tool
+
+if TYPE_CHECKING:
+    from ...layers.outputs import Outputs
+    from ..run import Run
+
+
+class DebrisFlowApplyTool(Tool):
+    """A saved debris-flow model on new gullies."""
+
+    ID = "debrisflowapply"
+    TITLE = "Apply a debris-flow model"
+    SUMMARY = "Grades new gullies with a saved model."
+    GROUP = "Debris flows"
+    TAGS = ("debris flow", "gully", "hazard", "grade", "model", "predict")
+
+    def declare(self) -> Iterable[p.Parameter]:
+        model = QgsProcessingParameterFile("MODEL", "Saved model", fileFilter="JSON files (*.json)")
+        model.setHelp('A file that "Grade debris-flow gullies" saved.')
+        yield model
+        yield p.features(
+            "INPUT",
+            "Gullies",
+            "Any layer or table with the model's indicators, in the same units.",
+            [p.TABLES],
+            optional=False,
+        )
+        yield from p.advanced(
+            p.field(
+                "FIELDS",
+                "Indicators, in the model's order",
+                "Only needed where the fields have other names than in training.",
+                "INPUT",
+                several=True,
+            )
+        )
+        yield p.vector_output(
+            "OUTPUT",
+            "Graded gullies",
+            "The input with a grade, a precautionary grade and a probability per grade.",
+            p.TABLES,
+            optional=False,
+        )
+
+    def execute(self, run: "Run", outputs: "Outputs") -> dict[str, float | None]:
+        from .apply_run import apply_model
+
+        return apply_model(run, outputs)

@@ -1,0 +1,37 @@
+"""``geohazard:debrisflowapply``: a saved model and a table in, the graded table out."""
+
+from pathlib import Path
+
+from ....algorithms.debris.model import DebrisFlowModel
+from ....algorithms.errors import InputError
+from ....algorithms.modelfile import load_model
+from ...layers.outputs import Outputs
+from ...layers.tables import Table
+from ..run import Run
+from .columns import grade_style, grading_columns, gully_input, number_table
+
+
+def apply_model(run: Run, outputs: Outputs) -> dict[str, float | None]:
+    """Run the tool."""
+    model, source = load_model(DebrisFlowModel, Path(run.text("MODEL"))), gully_input(run)
+    fields = run.texts("FIELDS") or list(model.indicators)
+    own = {name.casefold(): name for name in model.indicators}
+    if {field.casefold() for field in fields} == set(own):  # the dialog lists in the layer's order
+        fields = list(model.indicators)
+    absent = [field for field in fields if source.fields().lookupField(field) < 0]
+    if absent or len(fields) != len(own):
+        raise InputError(
+            f"The model needs these indicators: {', '.join(model.indicators)}. Give their fields "
+            f'in FIELDS, in that order. "{source.name()}" has: '
+            f"{', '.join(source.fields().names())}."
+        )
+    for field, indicator in zip(fields, model.indicators, strict=True):
+        if field != indicator:
+            run.note(f'"{field}" was read as the model\'s "{indicator}".')
+    stage = run.progress.stages(2, 1)
+    grading = model.grade(number_table(source, fields), stage("Grading the gullies"))
+    run.feedback.pushInfo(model.verdict)
+    columns = grading_columns(run, model.grades, grading)
+    graded = Table(columns, source=source, style=grade_style("pred_grade", model.grades))
+    outputs.table("OUTPUT", graded, stage("Writing the results"))
+    return {}

@@ -1,0 +1,81 @@
+"""What the debris-flow tools share in reading and writing tables of gullies."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from qgis.core import QgsFeatureRequest, QgsVectorLayer
+
+from ....algorithms.arrays import Floats, Integers
+from ....algorithms.debris.flags import Flags, row_list
+from ....algorithms.debris.model import Grading
+from ....algorithms.errors import InputError
+from ....algorithms.values import Grade
+from ...layers.styles import class_style, grade_legend
+from ...layers.tables import Column, Style
+from ...layers.vectors import VectorInput
+from ..run import Run
+
+
+def gully_input(run: Run) -> VectorInput:
+    """``INPUT``, which must have rows."""
+    source = run.features("INPUT")
+    assert source is not None
+    if next(source.features(QgsFeatureRequest().setLimit(1)), None) is None:
+        raise InputError(f'"{source.name()}" has no rows. Check its filter and selection.')
+    return source
+
+
+def number_table(source: VectorInput, fields: Sequence[str]) -> Floats:
+    """A column of numbers per field."""
+    columns = zip(fields, source.columns(fields), strict=True)
+    return np.column_stack([source.numbers(field, column) for field, column in columns])
+
+
+def flag_column(run: Run, flags: Flags) -> Column:
+    """The flags, which the log counts too."""
+    for reason, rows in flags.rows.items():
+        run.note(f"Flagged, {reason}: {rows.sum():,} ({row_list(rows)}).")
+    return Column("flag", str, flags.texts(), "Flag")
+
+
+def code_column(name: str, title: str, grades: Sequence[Grade], levels: Integers) -> Column:
+    """The codes of levels; NULL for -1."""
+    return Column(name, int, [grades[n].code if n >= 0 else None for n in levels.tolist()], title)
+
+
+def label_column(name: str, title: str, grades: Sequence[Grade], levels: Integers) -> Column:
+    """The names of levels; NULL for -1."""
+    return Column(name, str, [grades[n].label if n >= 0 else None for n in levels.tolist()], title)
+
+
+def grading_columns(run: Run, grades: Sequence[Grade], grading: Grading) -> list[Column]:
+    """The grade, the precautionary grade, the probabilities and the flags."""
+    if ungraded := int((grading.levels < 0).sum()):
+        run.note(f"Gullies without a result, because an indicator is empty: {ungraded:,}.")
+    return [
+        code_column("pred_grade", "Predicted grade", grades, grading.levels),
+        label_column("pred_name", "Predicted grade, as surveyed", grades, grading.levels),
+        code_column("prec_grade", "Precautionary grade", grades, grading.cautious_levels),
+        *(
+            Column(f"prob_{grade.code}", float, column.tolist(), f"Probability of {grade.title}")
+            for grade, column in zip(grades, grading.probabilities.T, strict=True)
+        ),
+        flag_column(run, grading.flags),
+    ]
+
+
+def small_on_top(style: Style) -> Style:
+    """A style that does not hide a gully under the one that contains it."""
+
+    def apply(layer: QgsVectorLayer, names: dict[str, str]) -> None:
+        style(layer, names)
+        largest_first = QgsFeatureRequest.OrderByClause("area(@geometry)", False)
+        layer.renderer().setOrderBy(QgsFeatureRequest.OrderBy([largest_first]))
+        layer.renderer().setOrderByEnabled(True)
+
+    return apply
+
+
+def grade_style(column: str, grades: Sequence[Grade]) -> Style:
+    """The hazard colours."""
+    return small_on_top(class_style(column, grade_legend(grades)))

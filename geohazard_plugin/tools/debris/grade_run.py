@@ -1,0 +1,73 @@
+"""``geohazard:debrisflowgrade``: the table in, the study, then layer, model and report."""
+
+from dataclasses import replace
+
+import numpy as np
+from qgis.core import Qgis
+
+from ....algorithms.debris.estimator import GullyGrader, Method
+from ....algorithms.debris.study import GullyTable, study_gullies
+from ....algorithms.errors import InputError
+from ....algorithms.modelfile import save_model
+from ....algorithms.values import as_text, classes_of, grades_of, split_list
+from ...layers.outputs import Outputs
+from ...layers.tables import Table
+from ...layers.vectors import VectorInput
+from ...reports.debris.findings import cautions, remarks, verdict
+from ..run import Run
+from .columns import code_column, grade_style, grading_columns, gully_input, number_table
+
+
+def grade_gullies(run: Run, outputs: Outputs) -> dict[str, float | None]:
+    """Run the tool."""
+    source, reporting = gully_input(run), "REPORT" in outputs
+    table, names = _gully_table(run, source), _names(run, source)
+    if run.switch("COMPARE") and not reporting:
+        raise InputError("COMPARE adds to the report. Ask for REPORT, or switch COMPARE off.")
+    grader = GullyGrader(list(Method)[run.integer("METHOD")], run.integer("SEED"))
+    stage = run.progress.stages(75, 5, 20 if reporting else 1)
+    result = study_gullies(
+        table, grader, run.integer("FOLDS"), reporting, run.switch("COMPARE"), stage("")
+    )
+
+    for remark in remarks(result):
+        run.note(remark)
+    for caution in cautions(result):
+        run.feedback.pushWarning(caution)
+    run.feedback.pushInfo(verdict(result))
+    columns, checked = grading_columns(run, table.grades, result.grading), result.validation
+    if checked:
+        unseen = np.full(len(table.levels), -1)
+        unseen[table.training] = checked.grading.levels
+        columns.insert(-1, code_column("cv_grade", "Grade when left out", table.grades, unseen))
+    graded = Table(columns, source=source, style=grade_style("pred_grade", table.grades))
+    outputs.table("OUTPUT", graded, stage("Writing the results"))
+    if "MODEL" in outputs:
+        save_model(replace(result.model, verdict=verdict(result)), outputs.path("MODEL"))
+    if reporting:
+        from ...reports.debris.report import write_report  # matplotlib is slow to load
+
+        progress = stage("Writing the report")
+        shapes = source.read(source.crs())[0] if source.shape() != Qgis.WkbType.NoGeometry else None
+        write_report(
+            outputs.path("REPORT"), result, names, shapes, source.crs(), run.record(), progress
+        )
+    measures = ("accuracy", "kappa", "weighted_kappa", "baseline")
+    return {name.upper(): getattr(checked, name) if checked else None for name in measures}
+
+
+def _gully_table(run: Run, source: VectorInput) -> GullyTable:
+    places = dict.fromkeys(source.field_indices(run.texts("FIELDS")))
+    grade_field, group_field = run.text("GRADE_FIELD"), run.text("GROUP_FIELD")
+    if not places or source.field_indices([grade_field])[0] in places:
+        raise InputError(f'FIELDS must list the indicators, without the grade "{grade_field}".')
+    fields = [source.fields().at(place).name() for place in places]
+    order = split_list(run.text("GRADE_ORDER"))
+    grades, levels = grades_of(source.columns([grade_field])[0], grade_field, order)
+    groups = classes_of(source.columns([group_field])[0])[1] if group_field else None
+    return GullyTable(fields, number_table(source, fields), grades, levels, groups)
+
+
+def _names(run: Run, source: VectorInput) -> list[str] | None:
+    field = run.text("NAME_FIELD")
+    return [as_text(value) for value in source.columns([field])[0]] if field else None

@@ -1,0 +1,138 @@
+"""``geohazard:debrisflowscreen``: a table and a scheme in, the classed table out."""
+
+import numpy as np
+
+from ....algorithms.arrays import Floats
+from ....algorithms.debris.schemes import Screening, melton_ratio, usgs_m1, wilford
+from ....algorithms.debris.scoring import Rule, ScoringTable
+from ....algorithms.errors import InputError
+from ....algorithms.values import as_text, numbers_in, split_list
+from ...layers.outputs import Outputs
+from ...layers.tables import Column, Table
+from ...layers.vectors import VectorInput
+from ..run import Run
+from .columns import code_column, flag_column, grade_style, gully_input, label_column, number_table
+from .screen import MINUTES
+
+_TITLES = {
+    "likelihood": "Likelihood of a debris flow",
+    "thresh_mm": "Rainfall threshold (mm within the duration)",
+    "thresh_mmh": "Rainfall threshold (mm/h)",
+    "score": "Total score",
+}
+_RULE_FIELDS = ("indicator", "min", "max", "score", "weight", "value")
+
+
+def screen_gullies(run: Run, outputs: Outputs) -> dict[str, float | None]:
+    """Run the tool."""
+    source = gully_input(run)
+    result = (_melton, _post_fire, _scored)[run.integer("SCHEME")](run, source)
+    flags = flag_column(run, result.flags)
+    if (result.levels < 0).all() and all(np.isnan(v).all() for v in result.values.values()):
+        raise InputError(
+            f'No row of "{source.name()}" can be screened: {"; ".join(result.flags.rows)}. Check '
+            "the fields and their units."
+        )
+    columns = [
+        code_column("class", "Class", result.classes, result.levels),
+        label_column("class_name", "Class name", result.classes, result.levels),
+        *(Column(name, float, v.tolist(), _TITLES[name]) for name, v in result.values.items()),
+        flags,
+    ]
+    screened = Table(columns, source=source, style=grade_style("class", result.classes))
+    outputs.table("OUTPUT", screened, run.progress.part(0, 1, "Writing the results"))
+    return {}
+
+
+def _melton(run: Run, source: VectorInput) -> Screening:
+    area = _area(run, source)
+    if run.given("RELIEF_FIELD") and not run.given("MELTON_FIELD"):
+        relief = _numbers(run, source, "RELIEF_FIELD")
+        melton = melton_ratio(relief, _numbers(run, source, "AREA_FIELD", "area_km2"))
+    else:
+        melton = _numbers(run, source, "MELTON_FIELD", "melton")
+    return wilford(melton, _numbers(run, source, "LENGTH_FIELD", "basin_km"), area)
+
+
+def _post_fire(run: Run, source: VectorInput) -> Screening:
+    if not 0 < run.number("LIKELIHOOD") < 1:
+        raise InputError("LIKELIHOOD must lie between 0 and 1, such as 0.5.")
+    if run.given("RAINFALL") and run.given("RAIN_FIELD"):
+        raise InputError("Give either RAINFALL or RAIN_FIELD, not both.")
+    steep, dnbr, soil = (_numbers(run, source, f"{n}_FIELD") for n in ("STEEP", "DNBR", "KF"))
+    if (steep > 1).sum() > ((steep > 0) & (steep <= 1)).sum():
+        raise InputError(f'"{run.text("STEEP_FIELD")}" looks like per cent. Divide it by 100.')
+    if (np.abs(dnbr) > 2).sum() > ((dnbr != 0) & (np.abs(dnbr) <= 2)).sum():
+        dnbr = dnbr / 1000
+        run.note(f'"{run.text("DNBR_FIELD")}" is on the scale of 1000, and was divided by it.')
+    rain = np.full(len(dnbr), run.number("RAINFALL")) if run.given("RAINFALL") else None
+    if run.given("RAIN_FIELD"):
+        rain = _numbers(run, source, "RAIN_FIELD")
+    if rain is None:
+        run.note("No rainfall was given, so there are thresholds but no likelihoods or classes.")
+    minutes = MINUTES[run.integer("DURATION")]
+    return usgs_m1(steep, dnbr, soil, rain, minutes, run.number("LIKELIHOOD"), _area(run, source))
+
+
+def _scored(run: Run, source: VectorInput) -> Screening:
+    scores = run.features("SCORES")
+    if scores is None:
+        raise InputError("This scheme needs a scoring table in SCORES, and CLASS_LIMITS.")
+    limits = numbers_in(run.text("CLASS_LIMITS"), "CLASS_LIMITS")
+    table = ScoringTable(_rules(scores, source), limits, split_list(run.text("CLASS_NAMES")))
+    indicators = table.by_indicator
+    columns = zip(indicators.items(), source.columns(list(indicators)), strict=True)
+    return table.screen(
+        {
+            name: column if rules[0].value else source.numbers(name, column)
+            for (name, rules), column in columns
+        }
+    )
+
+
+def _rules(scores: VectorInput, source: VectorInput) -> list[Rule]:
+    fields = {name.strip().casefold(): name for name in scores.fields().names()}
+    scores.field_indices([fields.get("indicator", "indicator")])
+    # A misspelt heading would otherwise leave its weights or limits out unnoticed.
+    if others := [
+        name for key, name in fields.items() if key not in (*_RULE_FIELDS, "fid", "note")
+    ]:
+        raise InputError(
+            f'"{scores.name()}" has the field "{others[0]}", but a scoring table has only '
+            f"{', '.join(_RULE_FIELDS)} and note. Rename or remove it."
+        )
+    found = dict(zip(fields, scores.columns(list(fields.values())), strict=True))
+    empty = [None] * len(found["indicator"])
+    numbers = [scores.numbers(key, found.get(key, empty)).tolist() for key in _RULE_FIELDS[1:5]]
+    rules = []
+    for row, (name, value) in enumerate(
+        zip(found["indicator"], found.get("value", empty), strict=True)
+    ):
+        low, high, score, weight = (column[row] for column in numbers)
+        if as_text(name):
+            field = source.fields().at(source.field_indices([as_text(name)])[0]).name()
+            rules.append(Rule(row + 1, field, low, high, score, weight, as_text(value)))
+        elif as_text(value) or not np.isnan([low, high, score, weight]).all():
+            raise InputError(f'"{scores.name()}", row {row + 1}: fill in the indicator.')
+    return rules
+
+
+def _area(run: Run, source: VectorInput) -> Floats | None:
+    if run.given("AREA_FIELD") or source.fields().lookupField("area_km2") >= 0:
+        return _numbers(run, source, "AREA_FIELD", "area_km2")
+    run.note("Without AREA_FIELD, gullies too large or small for the scheme cannot be flagged.")
+    return None
+
+
+def _numbers(run: Run, source: VectorInput, parameter: str, usual: str = "") -> Floats:
+    """The chosen field, or else the one that ``gullyindicators`` writes."""
+    if not run.given(parameter):
+        if not usual or source.fields().lookupField(usual) < 0:
+            raise InputError(
+                f'This scheme needs {parameter}. Choose it from the fields of "{source.name()}": '
+                f"{', '.join(source.fields().names())}."
+            )
+        if source.fields().lookupField(f"{usual}_2") >= 0:
+            raise InputError(f'"{usual}" and "{usual}_2" could both be {parameter}. Choose one.')
+        run.note(f'{parameter} was taken to be "{usual}".')
+    return number_table(source, [run.text(parameter) or usual])[:, 0]
