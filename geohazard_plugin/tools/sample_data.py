@@ -27,9 +27,11 @@ class SampleDataTool(Tool):
         )
 
     def execute(self, run: "Run", outputs: "Outputs") -> dict[str, float | None]:
-        from .height.samples import write_samples as write_height_samples
-        from .landslide.samples import write_samples
+        from .debris import samples as debris
+        from .height import samples as height
+        from .landslide import samples as landslide
 
-        write_samples(outputs.path("OUTPUT"), run.integer("SEED"), run.progress)
-        write_height_samples(outputs.path("OUTPUT"), run.integer("SEED"), run.progress.muted())
+        stage = run.progress.stages(1, 1, 1)
+        for job in (landslide, debris, height):
+            job.write_samples(outputs.path("OUTPUT"), run.integer("SEED"), stage(""))
         return {}
