@@ -40,7 +40,10 @@ class Ensemble:
 
     def probabilities(self, table: Floats) -> Floats:
         """A column per level."""
-        return np.tensordot(self.member_weights, self.members(table), 1)
+        mixed = np.tensordot(self.member_weights, self.members(table), 1)
+        # One imagined gully of unknown grade: thirty examples cannot make anything certain.
+        count = len(self.kernel.centres)
+        return (count * mixed + 1 / mixed.shape[1]) / (count + 1)
 
 
 def fit_ensemble(

@@ -1,34 +1,34 @@
 """What there is to say about single rows of a result."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from ..arrays import Floats, Mask
+from ..arrays import Mask
 
 
 class Flags:
     """Reasons, each with the rows that it applies to."""
 
     def __init__(self, row_count: int) -> None:
-        self._row_count = row_count
         self.rows: dict[str, Mask] = {}
+        self._texts: list[list[str]] = [[] for _ in range(row_count)]
 
     def add(self, rows: Mask, reason: str) -> None:
         """Flag these rows, if there are any."""
-        if rows.any():
-            self.rows[reason] = rows | self.rows.get(reason, False)
+        self.add_by_field(rows[:, None], reason, [""])
 
-    def add_missing(self, columns: dict[str, Floats]) -> None:
-        """Flag the rows that lack a value in these columns."""
-        for name, values in columns.items():
-            self.add(np.isnan(values), f'no "{name}"')
+    def add_by_field(self, cells: Mask, reason: str, fields: Sequence[str]) -> None:
+        """Flag the rows that have a marked cell, naming the fields of those cells."""
+        if cells.any():
+            self.rows[reason] = cells.any(axis=1) | self.rows.get(reason, False)
+        for row in np.flatnonzero(cells.any(axis=1)).tolist():
+            named = ", ".join(f for f, marked in zip(fields, cells[row], strict=True) if marked)
+            self._texts[row].append(f"{reason}: {named}" if named else reason)
 
     def texts(self) -> list[str | None]:
         """Each row's reasons as one text; ``None`` if it has none."""
-        texts: list[str | None] = [None] * self._row_count
-        for reason, rows in self.rows.items():
-            for row in np.flatnonzero(rows).tolist():
-                texts[row] = f"{texts[row]}; {reason}" if texts[row] else reason
-        return texts
+        return ["; ".join(reasons) or None for reasons in self._texts]
 
 
 def row_list(rows: Mask, most: int = 10) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
-from ..arrays import Floats, Geometries, Integers, Mask, ratio
+from ..arrays import Floats, Geometries, Integers, ratio
 from ..errors import InputError
 from ..grid import Grid, Reader, Window, array_reader
 from ..progress import SILENT, Progress
@@ -145,8 +145,7 @@ class GullySurvey:
         catchments = Catchments(self._network, outlets, stage(""))
         paths = self._channels.longest_paths(outlets, stage(""))
         outlines = np.array(list(catchments.outlines(stage(""))), object)
-        exposed = np.flatnonzero(self._network.exposed)
-        cut: Mask = found & (catchments.sums(exposed, np.ones(len(exposed))) > 0)[place]
+        cut = found & catchments.contain(self._network.exposed)[place]
         flags.add(cut, "cut by the DEM's edge or a void")
         flags.add(found & (np.bincount(places)[place] > 1), "same outlet cell as another gully")
         whole = found & ~cut

@@ -61,8 +61,7 @@ class DebrisFlowModel:
             progress(part.start / len(complete))
             probabilities[complete[part]] = self.grader.probabilities(table[complete[part]])
         flags = Flags(len(table))
-        flags.add_missing(dict(zip(self.indicators, table.T, strict=True)))
+        flags.add_by_field(np.isnan(table), "no value", self.indicators)
         outside = ((table < self.lowest) | (table > self.highest)) & ~np.isnan(probabilities[:, :1])
-        for name, rows in zip(self.indicators, outside.T, strict=True):
-            flags.add(rows, f'"{name}" outside the training range')
+        flags.add_by_field(outside, "outside the training range", self.indicators)
         return Grading(probabilities, flags)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import shapely
 
-from ..arrays import Floats, Geometries, Integers
+from ..arrays import Floats, Geometries, Integers, Mask
 from ..grid import Window
 from ..parallel import map_in_threads
 from ..progress import SILENT, Progress
@@ -61,6 +61,12 @@ class Catchments:
         """Sums over each catchment of the values of some cells."""
         own = np.bincount(self._pieces[cells], values, len(self.outlets) + 1)
         return self._over_runs(np.add, own)
+
+    def contain(self, cells: Mask) -> Mask:
+        """Which catchments hold any of the marked cells."""
+        own = np.zeros(len(self.outlets) + 1, np.float32)
+        own[self._pieces[cells]] = 1
+        return self._over_runs(np.maximum, own) > 0
 
     def highest(self, values: Floats) -> Floats:
         """The maximum over each catchment of a value per row and column."""

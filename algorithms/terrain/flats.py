@@ -8,7 +8,7 @@ from ..parallel import chunks
 from ..progress import SILENT, Progress
 from .d8 import CHUNK, NOWHERE, offsets
 
-_STRIDE = 2.0  # of cost; cells further ahead of the cheapest wait, or they would be redone often
+_LEAD = 3  # steps; cells further ahead of the cheapest in their flat wait, or they would be redone
 
 
 def drain_flats(
@@ -41,11 +41,15 @@ def drain_flats(
         beside_exits.append(cells)
         beside_rim.append(cells[(exits & rim.take(around)).any(axis=1)])
 
+    labels, count = ndimage.label(flat.reshape(framed.shape), np.ones((3, 3)))
+    labels, cheapest = labels.ravel(), np.empty(count + 1, np.float32)
     front, reached, total = np.concatenate(beside_exits), 0, np.count_nonzero(flat)
     while len(front):
-        progress(reached / (reached + total))
-        so_far = costs.take(front)
-        due = so_far <= so_far.min() + _STRIDE
+        progress(min(reached / total, 1))
+        so_far, own = costs.take(front), labels.take(front)
+        cheapest[own] = np.inf
+        np.minimum.at(cheapest, own, so_far)
+        due = so_far <= cheapest.take(own) + _LEAD / (1 + levels.take(front) - heights.take(front))
         cells, later = front[due], [front[~due]]
         reached += len(cells)
         for part in chunks(len(cells), CHUNK):
@@ -60,12 +64,7 @@ def drain_flats(
             later.append(around[best])
         front = np.sort(np.concatenate(later))
         front = front[np.diff(front, prepend=-1) > 0]
-    del costs
 
-    open_cells = np.concatenate(beside_rim)
-    if not len(open_cells):
-        return np.zeros_like(flat)
-    labels, count = ndimage.label(flat.reshape(framed.shape), np.ones((3, 3)))
     is_open = np.zeros(count + 1, bool)
-    is_open[labels.ravel()[open_cells]] = True
-    return is_open[labels.ravel()]
+    is_open[labels[np.concatenate(beside_rim)]] = True
+    return is_open[labels]

@@ -47,5 +47,4 @@ def valley(rows=40, half_width=30, cell=30.0):
     heights = 1000 + cell * (0.5 * aside - 0.1 * south)
     beyond = np.maximum(np.maximum(aside - half_width, 3 - south), 0)
     inner = np.pad(heights[3:, 3:-3], ((3, 0), (3, 3)), mode="edge")
-    # The ground outside the ridge is a little higher at first, so that the ridge drains inward.
     return (inner + np.array([0, 1, -5, -10])[beyond] * cell).astype(np.float32)

@@ -10,6 +10,7 @@ from ....algorithms.debris.flags import Flags, row_list
 from ....algorithms.debris.model import Grading
 from ....algorithms.errors import InputError
 from ....algorithms.values import Grade
+from ...layers.raster_input import VOID_MARKERS
 from ...layers.styles import class_style, grade_legend
 from ...layers.tables import Column, Style
 from ...layers.vectors import VectorInput
@@ -26,9 +27,10 @@ def gully_input(run: Run) -> VectorInput:
 
 
 def number_table(source: VectorInput, fields: Sequence[str]) -> Floats:
-    """A column of numbers per field."""
+    """A column of numbers per field. Markers such as -9999, sampled from rasters, are missing."""
     columns = zip(fields, source.columns(fields), strict=True)
-    return np.column_stack([source.numbers(field, column) for field, column in columns])
+    table = np.column_stack([source.numbers(field, column) for field, column in columns])
+    return np.where(np.isin(table, VOID_MARKERS) | (np.abs(table) > 1e30), np.nan, table)
 
 
 def flag_column(run: Run, flags: Flags) -> Column:

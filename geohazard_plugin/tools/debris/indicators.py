@@ -51,7 +51,7 @@ class GullyIndicatorsTool(Tool):
                 "Snap distance (metres)",
                 "How far an outlet may move to reach a channel. Unset, it is 90 m or three cells, "
                 "whichever is more. 0 leaves outlets where they are.",
-                most=5000,
+                most=1000,
             ),
             p.field(
                 "AREA_FIELD",

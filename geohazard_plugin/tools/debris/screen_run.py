@@ -80,12 +80,12 @@ def _scored(run: Run, source: VectorInput) -> Screening:
         raise InputError("This scheme needs a scoring table in SCORES, and CLASS_LIMITS.")
     limits = numbers_in(run.text("CLASS_LIMITS"), "CLASS_LIMITS")
     table = ScoringTable(_rules(scores, source), limits, split_list(run.text("CLASS_NAMES")))
-    indicators = table.by_indicator
-    columns = zip(indicators.items(), source.columns(list(indicators)), strict=True)
     return table.screen(
         {
-            name: column if rules[0].value else source.numbers(name, column)
-            for (name, rules), column in columns
+            name: source.columns([name])[0]
+            if rules[0].value
+            else number_table(source, [name])[:, 0]
+            for name, rules in table.by_indicator.items()
         }
     )
 
