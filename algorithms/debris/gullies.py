@@ -13,6 +13,7 @@ from ..progress import SILENT, Progress
 from ..terrain import surface
 from ..terrain.catchments import Catchments
 from ..terrain.channels import Channels
+from ..terrain.d8 import ground_metres
 from ..terrain.flow import route_flow
 from .flags import Flags
 from .snapping import Snap, snap
@@ -209,8 +210,7 @@ class GullySurvey:
         """Ground metres in a straight line from an outlet to the farthest point of its divide."""
         row, column = divmod(outlet, self.grid.shape[1])
         east, south = (shapely.get_coordinates(outline) - (column + 0.5, row + 0.5)).T
-        across, down, shear = (step.flat[0] for step in self.grid.steps(Window(row, column, 1, 1)))
-        return float(np.hypot(east * across + south * shear, south * down).max())
+        return float(ground_metres(self.grid.steps(Window(row, column, 1, 1)), south, east).max())
 
     def _line(self, path: Integers) -> shapely.LineString | None:
         rows, columns = np.divmod(path, self.grid.shape[1])

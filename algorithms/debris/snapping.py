@@ -8,6 +8,7 @@ import numpy as np
 from ..arrays import Floats, Integers
 from ..grid import Window
 from ..terrain.channels import Channels
+from ..terrain.d8 import ground_metres
 
 _OTHER_STREAM = 2.0  # a ratio of areas that tells two streams, or two sides of a junction, apart
 
@@ -57,11 +58,11 @@ def _within_reach(
     """The point's own cell and those whose centres are in reach, with their distances."""
     grid = channels.network.grid
     own = Window(math.floor(row), math.floor(column), 1, 1)
-    across, down, shear = (float(step.flat[0]) for step in grid.steps(own))
+    steps = grid.steps(own)
+    across, down, shear = (step.item() for step in steps)
     row_reach = math.ceil(reach / down)
     near = own.grown(row_reach, math.ceil((reach + row_reach * abs(shear)) / across))
     rows, columns = np.mgrid[near.clipped(grid.extent).within(grid.extent)]
-    south, east = rows + 0.5 - row, columns + 0.5 - column
-    metres = np.hypot(east * across + south * shear, south * down)
+    metres = ground_metres(steps, rows + 0.5 - row, columns + 0.5 - column)
     kept = (metres <= reach) | ((rows == own.top) & (columns == own.left))
     return (rows * grid.shape[1] + columns)[kept], metres[kept]

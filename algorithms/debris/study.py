@@ -41,7 +41,7 @@ class GullyTable:
             raise InputError(f"Choose at most {MOST_INDICATORS} indicators in FIELDS.")
         counts = np.bincount(self.levels[rows], minlength=len(self.grades))
         gaps = np.isnan(self.values[graded]).sum(axis=0)
-        worst = f' "{self.indicators[gaps.argmax()]}" is empty in {gaps.max():,} graded rows.'
+        worst = f' "{self.indicators[int(gaps.argmax())]}" is empty in {gaps.max():,} graded rows.'
         if not FEWEST_GRADED <= rows.sum() <= MOST_GRADED:
             raise InputError(
                 f"{rows.sum():,} gullies have a grade and every indicator, but from "

@@ -24,10 +24,15 @@ def offsets(width: int) -> Integers:
     return ROWS * width + COLUMNS
 
 
+def ground_metres(steps: Steps, rows: Floats, columns: Floats) -> Floats:
+    """The length of a move by these rows and columns."""
+    return np.sqrt((columns * steps.across + rows * steps.shear) ** 2 + (rows * steps.down) ** 2)
+
+
 def step_lengths(steps: Steps, direction: int | Integers) -> Floats:
     """Ground metres to the neighbour in a direction."""
     rows, columns = ROWS[direction].astype(np.float32), COLUMNS[direction].astype(np.float32)
-    return np.sqrt((columns * steps.across + rows * steps.shear) ** 2 + (rows * steps.down) ** 2)
+    return ground_metres(steps, rows, columns)
 
 
 def bands(shape: tuple[int, ...], cells: int = CHUNK) -> list[Window]:

@@ -101,9 +101,8 @@ def route_flow(dem: Reader, grid: Grid, progress: Progress = SILENT) -> FlowNetw
     lengths = d8.step_lengths(typical, np.arange(8))
     exposed = rim | drain_flats(framed, filled, directions, rim, lengths, stage(""))
     del filled
-    directions, exposed = (
-        values.reshape(framed.shape)[1:-1, 1:-1].ravel() for values in (directions, exposed)
-    )
+    directions = directions.reshape(framed.shape)[1:-1, 1:-1].ravel()
+    exposed = exposed.reshape(framed.shape)[1:-1, 1:-1].ravel()
     waves = _waves(directions, grid.shape[1], stage(""))
     return FlowNetwork(grid, framed[1:-1, 1:-1], directions, exposed, waves)
 
@@ -135,7 +134,8 @@ def _waves(directions: Integers, width: int, progress: Progress) -> list[Integer
     for direction, step in enumerate(steps[:8].tolist()):
         donors = directions[max(-step, 0) : count - max(step, 0)] == direction
         waiting[max(step, 0) : count - max(-step, 0)] += donors.view(np.uint8)
-    front, waves, done, one = np.flatnonzero(waiting == 0), [], 0, np.uint8(1)
+    waves: list[Integers] = []
+    front, done, one = np.flatnonzero(waiting == 0), 0, np.uint8(1)
     while len(front):
         freed = []
         for part in chunks(len(front), d8.CHUNK):

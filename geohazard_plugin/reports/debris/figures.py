@@ -51,7 +51,7 @@ def gully_map(
         axes.tick_params("y", labelrotation=90)
         for label in axes.get_yticklabels():
             label.set_verticalalignment("center")
-        _legend(axes, legend, (levels < 0).any())
+        _legend(axes, legend, bool((levels < 0).any()))
 
     return chart(draw, 8, height)
 
@@ -107,12 +107,12 @@ def _palette(legend: Sequence[LegendEntry]) -> Floats:
 
 def _dots(axes: Axes, points: Floats, fills: Floats) -> None:
     many = len(points) > _MOST_SHAPES
-    size = 8 if many else 34
-    axes.scatter(*points.T, s=size, facecolors=fills, edgecolors=INK, lw=0.4, rasterized=many)
+    (x, y), size = points.T, 8 if many else 34
+    axes.scatter(x, y, s=size, facecolors=fills, edgecolors=INK, lw=0.4, rasterized=many)
 
 
 def _legend(axes: Axes, legend: Sequence[LegendEntry], with_rest: bool) -> None:
-    entries = [*reversed(legend), *[LegendEntry(0, "Not assessed", NO_RESULT)] * bool(with_rest)]
+    entries = [*reversed(legend), *[LegendEntry(0, "Not assessed", NO_RESULT)] * with_rest]
     handles = [Patch(fc=css(entry.colour), ec=INK, lw=0.4) for entry in entries]
     labels = [shortened(entry.label, 20) for entry in entries]
     axes.legend(handles, labels, loc="upper left", bbox_to_anchor=(1.01, 1), borderaxespad=0)

@@ -47,8 +47,8 @@ def cautions(result: StudyResult) -> Iterator[str]:
             )
         elif count < _FEW:
             yield f'Grade "{grade.label}" has only {count} examples, so little is known about it.'
-    if checked and groups is not None and (count := len(np.unique(groups))) < _FEW:
-        yield f"With only {count} groups, the accuracy is less certain than its interval says."
+    if checked and groups is not None and (known := len(np.unique(groups))) < _FEW:
+        yield f"With only {known} groups, the accuracy is less certain than its interval says."
     repeats = len(values) - len(np.unique(values, axis=0))
     if checked and groups is None and repeats:
         yield (

@@ -1,5 +1,7 @@
 """``geohazard:debrisflowscreen``: a table and a scheme in, the classed table out."""
 
+import re
+
 import numpy as np
 
 from ....algorithms.arrays import Floats
@@ -20,7 +22,8 @@ _TITLES = {
     "thresh_mmh": "Rainfall threshold (mm/h)",
     "score": "Total score",
 }
-_RULE_FIELDS = ("indicator", "min", "max", "score", "weight", "value")
+_RULE_NUMBERS = ("min", "max", "score", "weight")
+_NO_LIMIT = re.compile(r"[-+]?(inf|infinity|∞)", re.IGNORECASE)
 
 
 def screen_gullies(run: Run, outputs: Outputs) -> dict[str, float | None]:
@@ -93,17 +96,20 @@ def _scored(run: Run, source: VectorInput) -> Screening:
 def _rules(scores: VectorInput, source: VectorInput) -> list[Rule]:
     fields = {name.strip().casefold(): name for name in scores.fields().names()}
     scores.field_indices([fields.get("indicator", "indicator")])
-    # A misspelt heading would otherwise leave its weights or limits out unnoticed.
-    if others := [
-        name for key, name in fields.items() if key not in (*_RULE_FIELDS, "fid", "note")
-    ]:
-        raise InputError(
-            f'"{scores.name()}" has the field "{others[0]}", but a scoring table has only '
-            f"{', '.join(_RULE_FIELDS)} and note. Rename or remove it."
-        )
     found = dict(zip(fields, scores.columns(list(fields.values())), strict=True))
+    absent = [key for key in _RULE_NUMBERS if key not in found]
+    for key in sorted(found.keys() - {*_RULE_NUMBERS, "indicator", "value", "fid"}):
+        texts = [text for value in found[key] if (text := as_text(value))]
+        # A misspelt heading would otherwise leave its weights or limits out unnoticed.
+        if absent and texts and all(re.fullmatch(r"[-+\d.,%]+", text) for text in texts):
+            raise InputError(
+                f'"{scores.name()}" has numbers in the field "{fields[key]}", but no field '
+                f"{' or '.join(absent)}. Rename it to the one that is meant, or remove it."
+            )
     empty = [None] * len(found["indicator"])
-    numbers = [scores.numbers(key, found.get(key, empty)).tolist() for key in _RULE_FIELDS[1:5]]
+    for key in ("min", "max"):
+        found[key] = [None if _NO_LIMIT.fullmatch(as_text(v)) else v for v in found.get(key, empty)]
+    numbers = [scores.numbers(key, found.get(key, empty)).tolist() for key in _RULE_NUMBERS]
     rules = []
     for row, (name, value) in enumerate(
         zip(found["indicator"], found.get("value", empty), strict=True)

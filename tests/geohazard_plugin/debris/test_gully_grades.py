@@ -162,7 +162,9 @@ def test_melton_classes_from_relief_and_area(tmp_path):
 
 
 def test_a_scoring_table_is_read_and_a_misspelt_heading_refused(tmp_path):
-    rules = "Indicator,min,max,value,score,weight\nA,,2,,1,10\na,2,,,3,\nrock,,,shale,5,\n"
+    rules = (
+        "Indicator,min,max,value,score,weight,why\nA,,2,,1,10,x\na,2,inf,,3,,\nrock,,,shale,5,,\n"
+    )
     scheme = {"SCHEME": 2, "SCORES": str(tmp_path / "rules.csv"), "CLASS_LIMITS": "20"}
     (tmp_path / "rules.csv").write_text(rules)
     rows = screen(tmp_path, "a,rock\n1,Shale\n2,shale\n", **scheme, CLASS_NAMES="low, high")
