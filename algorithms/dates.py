@@ -44,7 +44,7 @@ def periods_of(values: Sequence[object], where: str) -> tuple[Days, Days]:
             period = np.datetime64("-".join(part.zfill(2) for part in parts) or "no date")
         except ValueError:
             raise InputError(f"{place} is not a year or a date like 2005-10-08.") from None
-        step = np.timedelta64(1, np.datetime_data(period.dtype))
+        step = np.array(1, period.dtype.str.replace("M8", "m8"))  # one year, month or day
         firsts[row], lasts[row] = (
             period,
             (period + step).astype(lasts.dtype) - np.timedelta64(1, "D"),

@@ -20,9 +20,10 @@ def choose_penalty(
     """The problem under the last, and so stiffest, penalty that is as good as the best.
 
     As good means that its AUC on the folds, each predicted from the others, is within one paired
-    standard error. Each fit without a fold is one Newton step from the ``pilot`` solution. Also returned is how
-    far each of those fits moves every row's log-odds, a row per fold. Give that as the ``shifts``
-    of a later stage that builds on this one, so that it does not inherit sight of the fold.
+    standard error. Each fit without a fold is one Newton step from the ``pilot`` solution.
+
+    Also returned is how far each of those fits moves every row's log-odds, a row per fold. Give
+    that as the ``shifts`` of a later stage, so that it does not inherit sight of the fold.
     """
     held = folds == np.unique(folds)[:, None]
     shifts = np.zeros(held.shape) if shifts is None else shifts

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
-from ..arrays import Floats, Geometries
+from ..arrays import Floats
 from ..errors import InputError
 from ..grid import Grid, Window
 from ..kriging.estimator import Kriging
@@ -37,9 +37,9 @@ class RainfallSurface:
 
     @classmethod
     def fit(
-        cls, gauges: Geometries, low: Floats, high: Floats, grid: Grid, progress: Progress = SILENT
+        cls, gauges: Floats, low: Floats, high: Floats, grid: Grid, progress: Progress = SILENT
     ) -> "RainfallSurface":
-        """Interpolate points in map coordinates. Rows with a missing value are passed over."""
+        """Interpolate rows of map coordinates. Those with a missing value are passed over."""
         for wrong, problem in (
             (low > high, "its low value is above its high one. Check that they are not swapped"),
             (low < 0, "its rainfall is negative. If that marks a missing value, leave it empty"),
@@ -48,13 +48,13 @@ class RainfallSurface:
                 raise InputError(
                     f"Gauge in row {wrong.argmax() + 1} ({wrong.sum()} in all): {problem}."
                 )
-        usable = ~np.isnan(low + high) & ~shapely.is_missing(gauges)
+        usable = np.isfinite(low + high + gauges.sum(axis=1))
         if usable.sum() < LEAST_GAUGES:
             raise InputError(
                 f"Only {usable.sum()} gauges have a position and both values; at least "
                 f"{LEAST_GAUGES} are needed."
             )
-        points, outline = shapely.centroid(gauges[usable]), grid.outline
+        points, outline = np.asarray(shapely.points(gauges[usable])), grid.outline
         if not shapely.dwithin(points, outline, 5 * outline.length).any():
             raise InputError("No gauge is on or near TEMPLATE. Check the CRS of both.")
         metres = np.array(grid.typical_steps[:2])

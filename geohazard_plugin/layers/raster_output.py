@@ -67,7 +67,7 @@ class RasterWriter:
         with gdal_errors():
             for name, text in tags.items():
                 self._dataset.SetMetadataItem(name, text)
-            self._band.SetUnitType(unit)
+            self._bands[0].SetUnitType(unit)
 
     def set_classes(self, classes: Sequence[LegendEntry]) -> None:
         """Name and colour the values: in an attribute table for any GIS, and in a QGIS style."""

@@ -9,6 +9,7 @@ from qgis.core import (
     QgsProcessingParameterCrs,
     QgsProcessingParameterDefinition,
     QgsProcessingParameterEnum,
+    QgsProcessingParameterExtent,
     QgsProcessingParameterFeatureSink,
     QgsProcessingParameterFeatureSource,
     QgsProcessingParameterField,
@@ -77,6 +78,17 @@ def choice(name: str, title: str, help_text: str, options: Sequence[str]) -> Par
     """One of several options; the first is the default."""
     maker = QgsProcessingParameterEnum
     return _make(maker, name, title, help_text, options=list(options), defaultValue=0)
+
+
+def choices(name: str, title: str, help_text: str, options: Sequence[str]) -> Parameter:
+    """Any of several options; all by default."""
+    settings = {"allowMultiple": True, "defaultValue": list(range(len(options)))}
+    return _make(QgsProcessingParameterEnum, name, title, help_text, options=options, **settings)
+
+
+def extent(name: str, title: str, help_text: str) -> Parameter:
+    """An optional rectangle."""
+    return _make(QgsProcessingParameterExtent, name, title, help_text, optional=True)
 
 
 def switch(name: str, title: str, help_text: str, default: bool) -> Parameter:

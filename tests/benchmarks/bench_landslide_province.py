@@ -59,9 +59,7 @@ def main(folder):
     for name in ("small", "province", "small"):
         seconds, megabytes[name] = measure_tool(TOOL, runs[name], repeats=1)
         per_cell[name].append(seconds / SIDES[name] ** 2)
-        print(
-            f"{name}: {seconds:.1f} s, {1e9 * per_cell[name][-1]:.0f} ns a cell, {megabytes[name]:.0f} MB"
-        )
+        print(f"{name}: {seconds:.1f} s in {megabytes[name]:.0f} MB")
     ratio = per_cell["province"][0] / min(per_cell["small"])
     target(
         "200 million cells in under 2 GB",

@@ -29,7 +29,7 @@ def fold_map(sample: Sample, validation: Validation) -> str:
         for fold, shade in enumerate(shades):
             held = folds.numbers == fold
             axes.plot(x[held], -y[held], "s", ms=size, mew=0, color=shade, label=f"Fold {fold + 1}")
-        axes.plot(x[sites], -y[sites], "o", ms=1.3, mew=0, color=INK, label="Inventory")
+        axes.plot(x[sites], -y[sites], "o", ms=size / 2.6, mew=0, color=INK, label="Inventory")
         axes.set_axis_off()
         figure.legend(loc="center right", markerscale=7 / size, fontsize=8, labelspacing=0.3)
 

@@ -84,6 +84,12 @@ class Findings:
             )
         if checked and checked.auc < 0.7:
             yield "The accuracy is too low for planning. Add factors or landslides."
+        if result.later and result.later.scores.auc < 0.7:
+            yield (
+                "The earlier landslides predicted the later ones "
+                f"{quality(result.later.scores.auc)}. Another trigger or way of mapping may lie "
+                "behind them, and behind future ones."
+            )
         if checked and not model.surveyed_grades and not checked.grades.rises:
             yield (
                 "On unseen ground, landslide density does not rise with every grade. Do not rely "

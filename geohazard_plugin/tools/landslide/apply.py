@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, ClassVar
 
-from .. import more_parameters as q
 from .. import parameters as p
 from ..base import Tool
 from .factor_parameters import factor_parameters
@@ -28,7 +27,7 @@ class LandslideApplyTool(Tool):
     }
 
     def declare(self) -> Iterable[p.Parameter]:
-        yield q.model_input('The file that "Landslide hazard map" saved.')
+        yield p.model_input('The file that "Landslide hazard map" saved.')
         yield from factor_parameters()
         yield p.features(
             "OVERRIDES",
@@ -38,7 +37,7 @@ class LandslideApplyTool(Tool):
             [p.TABLES],
         )
         yield from p.advanced(
-            q.extent(
+            p.extent(
                 "EXTENT",
                 "Part to map",
                 "The cells whose centres lie in it. Maps of neighbouring parts join without seams.",

@@ -16,8 +16,8 @@ def method_parameter() -> p.Parameter:
     return p.choice(
         "METHOD",
         "Method",
-        "The default is usually the most accurate. The paper's gives every cluster one grade. "
-        "The forest and boosting need scikit-learn to train.",
+        "The default is fast, and among the most accurate. The paper's gives every cluster one "
+        "grade. The forest and boosting need scikit-learn to train.",
         [method.value for method in Method],
     )
 

@@ -28,6 +28,7 @@ class RainfallIntervalTool(Tool):
         yield p.features("INPUT", "Rain gauges", "At least three.", [p.TABLES], optional=False)
         yield p.field("MIN_FIELD", "Low rainfall", "In any unit.", "INPUT", optional=False)
         yield p.field("MAX_FIELD", "High rainfall", "In the same unit.", "INPUT", optional=False)
+        yield from p.table_coordinates()
         yield p.raster("TEMPLATE", "Grid to fill", "Usually the DEM.", optional=False)
         yield p.raster_output("RAIN_MIN", "Rainfall, lower bound", "In the gauges' unit.", False)
         yield p.raster_output("RAIN_MAX", "Rainfall, upper bound", "Never below the other.", False)

@@ -1,29 +1,37 @@
 """``geohazard:rainfallinterval``: gauges to two rasters."""
 
 import numpy as np
-import shapely
 
 from ....algorithms.landslide.gauges import RainfallSurface
+from ...layers.coordinates import Reprojection, is_on_earth, wgs84
 from ...layers.frame import Frame
 from ...layers.outputs import Outputs
 from ...layers.raster_output import RasterWriter
 from ...layers.styles import save_ramp_style
 from ...palettes import ORDERED
+from ..point_input import read_points
 from ..run import Run
 
 
 def interpolate_rainfall(run: Run, outputs: Outputs) -> dict[str, float | None]:
     """Run the tool."""
-    gauges, fields = run.features("INPUT"), [run.text("MIN_FIELD"), run.text("MAX_FIELD")]
-    assert gauges is not None
-    frame = Frame.of([run.raster("TEMPLATE"), gauges], 0, run.context, run.note)
-    points, columns = gauges.require("INPUT", "points").read(frame.crs, fields)
-    low, high = map(gauges.numbers, fields, columns)
-    if skipped := np.count_nonzero(np.isnan(low + high) | shapely.is_missing(points)):
+    fields = [run.text("MIN_FIELD"), run.text("MAX_FIELD")]
+    template = run.raster("TEMPLATE")
+    assert template is not None
+    frame = Frame.of([template], 0, run.context, run.note)
+    gauges = read_points(run, fields, run.progress.muted())
+    low, high = map(gauges.numbers, fields)
+    places = gauges.coordinates[:, :2]
+    if is_on_earth(gauges.crs) and is_on_earth(frame.crs):
+        transforms = run.context.transformContext()
+        places = Reprojection(wgs84(), frame.crs, transforms)(gauges.degrees(transforms))
+    elif is_on_earth(frame.crs):
+        run.note(f"The gauges have no CRS, so they were read as {frame.crs_name}.")
+    if skipped := np.count_nonzero(np.isnan(low + high + places.sum(axis=1))):
         run.note(f"Gauges passed over for a missing value or position: {skipped:,}.")
     stage, tiles = run.progress.stages(2, 1, 1), frame.grid.tiles()
 
-    surface = RainfallSurface.fit(points, low, high, frame.grid, stage("Interpolating"))
+    surface = RainfallSurface.fit(places, low, high, frame.grid, stage("Interpolating"))
 
     stops = np.unique(np.linspace(surface.lattice[0].min(), surface.lattice.sum(axis=0).max(), 5))
     for bound, (name, title) in enumerate({"RAIN_MIN": "lower", "RAIN_MAX": "upper"}.items()):

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from .. import more_parameters as q
 from .. import parameters as p
 from ..base import Tool
 from .factor_parameters import dem_unit_parameter
@@ -31,7 +30,7 @@ class TerrainFactorsTool(Tool):
 
     def declare(self) -> Iterable[p.Parameter]:
         yield p.raster("DEM", "DEM", "Elevation, in any CRS, degrees included.", False)
-        yield q.choices(
+        yield p.choices(
             "BANDS", "Factors", "A number in a name is the window's width in cells.", _BANDS
         )
         yield from p.advanced(dem_unit_parameter())

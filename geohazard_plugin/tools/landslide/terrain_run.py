@@ -20,7 +20,9 @@ def derive_terrain(run: Run, outputs: Outputs) -> dict[str, float | None]:
     names = [BANDS[place] for place in dict.fromkeys(run.choices("BANDS"))]
     if not names:
         raise InputError("Choose at least one factor in BANDS.")
-    frame = Frame.of([run.raster("DEM")], 0, run.context, run.note)
+    dem = run.raster("DEM")
+    assert dem is not None
+    frame = Frame.of([dem], 0, run.context, run.note)
     progress, tiles = run.progress.part(0, 1, "Deriving the factors"), frame.grid.tiles()
     derive = partial(terrain_bands, read_dem(run, frame, progress), frame.grid, names=names)
     shown = names.index("slope") if "slope" in names else 0

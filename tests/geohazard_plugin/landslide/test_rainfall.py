@@ -27,6 +27,21 @@ def test_gauges_recover_the_field_about_as_well_as_stated(files):
         assert 0.4 < results[name] / error < 2.5
 
 
+def test_a_plain_table_gives_what_points_give(files):
+    low, high = (
+        field.ravel()[CELLS].tolist() for field in (files.area.rain_min, files.area.rain_max)
+    )
+    places = files.area.grid.origin + files.area.grid.positions(CELLS) * (1, -1)
+    rows = (
+        ";".join(map(str, row)).replace(".", ",") for row in zip(*places.T, low, high, strict=True)
+    )
+    (table := files.folder / "table.csv").write_text("\n".join(["east;north;low;high", *rows]))
+    expected = interpolate(files, low, high)[1]
+    (files.folder / "gauges.gpkg").unlink()
+    placed = {"INPUT": str(table), "X_FIELD": "east", "Y_FIELD": "north", "TABLE_CRS": "EPSG:32633"}
+    assert interpolate(files, low, high, **placed)[1] == pytest.approx(expected)
+
+
 def test_bounds_never_cross_or_fall_below_zero(files):
     low = np.where(CELLS % 200 > 100, 90.0, 0.0)
     high = low + np.where(CELLS > 15_000, 60, 0)
