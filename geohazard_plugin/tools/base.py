@@ -10,6 +10,7 @@ from qgis.core import (
     QgsProcessingFeedback,
     QgsProcessingOutputNumber,
     QgsProcessingParameterDefinition,
+    QgsProcessingUtils,
 )
 from qgis.PyQt.QtGui import QIcon
 
@@ -93,6 +94,7 @@ class Tool(QgsProcessingAlgorithm):
                     outputs.reserve(name, destination)
                 numbers = self.execute(run, outputs)
                 run.progress(1)
+            self._written = outputs.results
             return {**outputs.results, **numbers}
         except Cancelled:
             # Returning would let qgis_process exit with 0, and a model go on to its next step.
@@ -108,3 +110,15 @@ class Tool(QgsProcessingAlgorithm):
             raise QgsProcessingException(
                 "The computer ran out of memory. Use a smaller area or larger cells."
             ) from None
+
+    def postProcessAlgorithm(
+        self, context: QgsProcessingContext, feedback: QgsProcessingFeedback | None
+    ) -> dict[str, Any]:
+        """Processing opens results without their stored styles: load those, main result on top."""
+        for name, uri in self._written.items():
+            if context.willLoadLayerOnCompletion(uri):
+                context.layerToLoadOnCompletionDetails(uri).layerSortKey = int(name == "OUTPUT")
+                layer = QgsProcessingUtils.mapLayerFromString(uri, context)
+                if layer is not None and layer.providerType() != "memory":
+                    layer.loadDefaultStyle()
+        return {}

@@ -9,6 +9,7 @@ from qgis.core import (
     QgsProcessingException,
     QgsProcessingFeedback,
     QgsProcessingOutputLayerDefinition,
+    QgsProcessingUtils,
     QgsProject,
     QgsVectorLayer,
 )
@@ -91,6 +92,21 @@ def test_a_table_joins_a_geopackage_and_keeps_its_other_layers(files):
     assert len(read_vector(inventory)[0]) == 300
     layer = QgsVectorLayer(results["CLUSTER_TABLE"])
     assert layer.fields().field("review").alias() == "Needs review"
+
+
+def test_layers_reach_the_project_styled(files):
+    context, project = QgsProcessingContext(), QgsProject()
+    paths = {"OUTPUT": "g.tif", "INDEX": "i.tif", "POLYGONS": "p.gpkg"}
+    wanted = {
+        n: QgsProcessingOutputLayerDefinition(files.out(p), project) for n, p in paths.items()
+    }
+    inputs = {"INVENTORY": files.inventory, "DEM": files.dem, "FOLDS": 0}
+    results = processing.run(
+        "geohazard:landslidehazard", inputs | wanted, context=context, is_child_algorithm=True
+    )
+    layers = [QgsProcessingUtils.mapLayerFromString(results[name], context) for name in paths]
+    kinds = [layer.renderer().type() for layer in layers]
+    assert kinds == ["paletted", "singlebandpseudocolor", "categorizedSymbol"]
 
 
 def test_temporary_outputs_are_loaded_by_name(files):
