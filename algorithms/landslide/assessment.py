@@ -89,7 +89,7 @@ class Assessor:
         if sample.periods is not None:
             later = LaterCheck.of(estimator, sample, part.muted())
         model = estimator.fit(sample, part, training).model_
-        if not len(model.scope.factors):
+        if not model.used:
             raise InputError(
                 "Rainfall is the only factor that varies, and the data show no rainfall effect. "
                 "Add other factors, such as a DEM."

@@ -85,7 +85,7 @@ class LandslideHazard:
         usable = replace(selection, rain=())
         if selection.rain and self.existence:
             rain_score = rainfall_score(centres, selection)
-            if rain_score > CONVINCING or self.method is not Method.JOINT:
+            if rain_score > CONVINCING or self.method is Method.PAPER:
                 usable = selection
         scorer = self._fit_method(centres, usable, progress.part(0, 0.9))
         model = LandslideModel(
@@ -98,7 +98,9 @@ class LandslideHazard:
             surveyed_grades=bool(sample.grades),
             base_rate=sample.base_rate,
             rain_score=rain_score,
-            scope=Scope.of(centres, usable.measured + usable.categories + usable.rain),
+            scope=Scope.of(
+                centres, usable.measured + usable.categories + usable.rain + usable.constant
+            ),
             training=training,
         )
         thinned = sample.thinned(_GRADING_CELLS)

@@ -63,14 +63,13 @@ class ClassTable:
     @property
     def information_value(self) -> Floats:
         """The logarithm of the frequency ratio."""
-        return np.log(
-            (self.landslides + 0.5) / (self.cells + 1) * self.cells.sum() / self.landslides.sum()
-        )
+        density = (self.landslides + 0.5) / (self.cells + 1)
+        return self._capped(np.log(density * self.cells.sum() / self.landslides.sum()))
 
     @property
     def positive_weight(self) -> Floats:
         """W⁺: the change in log-odds from being in the class."""
-        return self._weight(self.landslides, self.stable)
+        return self._capped(self._weight(self.landslides, self.stable))
 
     @property
     def negative_weight(self) -> Floats:
@@ -87,6 +86,10 @@ class ClassTable:
         """The contrast over its standard error, as if cells were independent."""
         counts = np.array([self.landslides, self.stable, *self._outside()])
         return self.contrast / np.sqrt((1 / (counts + 0.5)).sum(axis=0))
+
+    def _capped(self, weights: Floats) -> Floats:
+        """The added half cell must not make a small class without landslides look dangerous."""
+        return np.where(self.landslides > 0, weights, np.minimum(weights, 0))
 
     def _outside(self) -> tuple[Floats, Floats]:
         return self.landslides.sum() - self.landslides, self.stable.sum() - self.stable
@@ -116,8 +119,5 @@ class ClassSum:
         for table in self.tables:
             weights = table.contrast if self.by_contrast else table.information_value
             classes = np.searchsorted(table.edges, values[table.rows].mean(axis=0), "right")
-            # The added half cell must not make a small class without landslides look dangerous.
-            total += np.where(
-                table.landslides > 0, weights, np.minimum(weights, 0) * (table.cells > 0)
-            )[classes]
+            total += np.where(table.cells > 0, weights, 0)[classes]
         return total

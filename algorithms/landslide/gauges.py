@@ -20,7 +20,8 @@ class RainfallSurface:
     """The interval on a lattice over a grid.
 
     The lower bound and the interval's width are interpolated, and neither may fall below zero. The
-    bounds can therefore never cross.
+    bounds can therefore never cross. Neither strays from the gauges' range by more than a quarter
+    of it, and rows at one place are averaged.
 
     Attributes
     ----------
@@ -49,12 +50,13 @@ class RainfallSurface:
                     f"Gauge in row {wrong.argmax() + 1} ({wrong.sum()} in all): {problem}."
                 )
         usable = np.isfinite(low + high + gauges.sum(axis=1))
-        if usable.sum() < LEAST_GAUGES:
+        places, rows_at = np.unique(gauges[usable], axis=0, return_inverse=True)
+        if len(places) < LEAST_GAUGES:
             raise InputError(
-                f"Only {usable.sum()} gauges have a position and both values; at least "
+                f"Only {len(places)} gauges in different places have both values; at least "
                 f"{LEAST_GAUGES} are needed."
             )
-        points, outline = np.asarray(shapely.points(gauges[usable])), grid.outline
+        points, outline = np.asarray(shapely.points(places)), grid.outline
         if not shapely.dwithin(points, outline, 5 * outline.length).any():
             raise InputError("No gauge is on or near TEMPLATE. Check the CRS of both.")
         metres = np.array(grid.typical_steps[:2])
@@ -63,9 +65,12 @@ class RainfallSurface:
         nodes = np.stack(np.meshgrid(columns, rows), axis=-1).reshape(-1, 2) * metres
 
         stage, lattice, misses = progress.stages(1, 3, 1, 3), [], []
-        for values in (low[usable], (high - low)[usable]):
+        for listed in (low[usable], (high - low)[usable]):
+            values = np.bincount(rows_at.ravel(), listed) / np.bincount(rows_at.ravel())
+            slack = np.ptp(values) / 4
             kriging = Kriging().fit(positions, values, progress=stage(""))
-            lattice.append(kriging.predict(nodes, None, False, stage("")).values)
+            surface = kriging.predict(nodes, None, False, stage("")).values
+            lattice.append(np.clip(surface, values.min() - slack, values.max() + slack))
             misses.append(kriging.leave_one_out().values - values)
         first, second = np.sqrt((np.cumsum(misses, axis=0) ** 2).mean(axis=1)).tolist()
         outside = 1 - (shapely.multipoints(points).convex_hull & outline).area / outline.area

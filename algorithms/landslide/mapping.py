@@ -53,6 +53,8 @@ class MapSummary:
         Cells without a result, then cells without a value in each source.
     novel
         Cells with any novelty, then those of each factor in the model's scope, if asked for.
+    regraded
+        Cells that an expert's grades raised, and lowered.
     """
 
     areas: Floats
@@ -60,6 +62,7 @@ class MapSummary:
     voids: Integers
     novel: Integers
     overview: Overview
+    regraded: tuple[int, int] = (0, 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,21 +105,27 @@ class Mapper:
             if terrain:
                 surface = (tile.values[terrain[n]] for n in ("slope", "northness", "eastness"))
                 overview.light[place] = hillshade(*(row[_INNER][shown] for row in surface))
+            regraded = np.zeros(2, int)
+            if self.overrides is not None and drawn.clusters is not None:
+                own = self.model.levels(drawn.index, drawn.clusters.astype(int) - 1).astype(int) + 1
+                change = (ranks - own)[ranks > 0]
+                regraded[:] = np.count_nonzero(change > 0), np.count_nonzero(change < 0)
             voids = [np.count_nonzero(void[_INNER]) for void in (~tile.valid, *tile.voids)]
             return drawn, [
                 *self._areas(stack.grid, drawn, ranks, inventory),
                 np.array(voids),
                 novel,
+                regraded,
             ]
 
-        totals: list[Any] = [0, 0, 0, 0]
+        totals: list[Any] = [0] * 5
         for drawn, sums in map_in_threads(
             work, stack.grid.tiles(tile_size, part), progress, threads
         ):
             write(drawn)
             totals = [total + more for total, more in zip(totals, sums, strict=True)]
-        areas, cluster_areas, voids, novel = totals
-        return MapSummary(areas, cluster_areas, voids, novel, overview)
+        areas, cluster_areas, voids, novel, regraded = totals
+        return MapSummary(areas, cluster_areas, voids, novel, overview, tuple(regraded.tolist()))
 
     def _predict(
         self, window: Window, tile: Tile, progress: Progress

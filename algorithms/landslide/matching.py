@@ -21,7 +21,9 @@ _INPUTS = {
 }
 
 
-def match_stack(model: LandslideModel, stack: FactorStack) -> FactorStack:
+def match_stack(
+    model: LandslideModel, stack: FactorStack, note: Callable[[str], None] = lambda text: None
+) -> FactorStack:
     """The stack in the model's order and with its class numbers.
 
     Factors match by role and name, never by position. Where the model and the stack each have just
@@ -38,11 +40,13 @@ def match_stack(model: LandslideModel, stack: FactorStack) -> FactorStack:
             candidates = [source for source in candidates if _key(source.factors[0].name) == name]
         if candidates:
             unclaimed.remove(candidates[0])
+            if _key(candidates[0].factors[0].name) != name:
+                note(f'"{candidates[0].name}" stands for the model\'s "{factors[0].name}".')
             sources.append(_in_model_classes(candidates[0], factors))
-        elif set(numbers) & set(model.scope.factors.tolist()):
+        elif set(numbers) & set(model.used):
             missing.append(factors[0])
         else:
-            sources.append(Source(factors[0].name, factors, _zeros(len(factors))))
+            sources.append(Source(factors[0].name, factors, _as_in_training(model, numbers)))
     if missing or unclaimed:
         needed = [model.factors[numbers[0]] for numbers in _model_sources(model.factors)]
         problems = [f"Missing: {_listed(missing)}."] * bool(missing)
@@ -61,7 +65,11 @@ def check_rainfall(model: LandslideModel, is_training_rain: bool, same_place: bo
     if model.rain_effect or is_training_rain:
         return
     if not model.scorer.uses_rain or same_place:
-        remedy = "Give the training rainfall" if model.scorer.uses_rain else "Leave rainfall out"
+        remedy = (
+            "Give the training layers (and EXTENT)"
+            if model.scorer.uses_rain
+            else "Leave rainfall out"
+        )
         raise InputError(
             "The model found no rainfall effect in its training data, so it cannot tell what other "
             f"rainfall would do. {remedy} to apply it, or train it where rainfall differs more."
@@ -82,12 +90,17 @@ def _in_model_classes(source: Source, factors: tuple[Factor, ...]) -> Source:
     given, known = source.factors[0], factors[0]
     if known.role is not Role.CATEGORY:
         return replace(source, factors=factors)
-    place = {
-        _key(t): n for names in (known.class_labels, known.classes) for n, t in enumerate(names)
-    }
+    # Two maps may give one code to different things, so names decide where both have them.
+    named = all(factor.class_labels != factor.classes for factor in (given, known))
+    by_code, by_name = (
+        {_key(t): n for n, t in enumerate(k)} for k in (known.classes, known.class_labels)
+    )
     unseen = len(known.classes)
     places = [
-        place.get(_key(code), place.get(_key(label), unseen))
+        by_code[_key(code)]
+        if _key(code) in by_code
+        and (not named or _key(known.class_labels[by_code[_key(code)]]) == _key(label))
+        else by_name.get(_key(label), unseen)
         for code, label in zip(given.classes, given.class_labels, strict=True)
     ]
     lookup = np.array([*places, np.nan], np.float32)
@@ -98,8 +111,10 @@ def _in_model_classes(source: Source, factors: tuple[Factor, ...]) -> Source:
     return Source(source.name, factors, read)
 
 
-def _zeros(count: int) -> Callable[[Window], Floats]:
-    return lambda window: np.zeros((count, *window.shape), np.float32)
+def _as_in_training(model: LandslideModel, numbers: list[int]) -> Callable[[Window], list[Floats]]:
+    """Stands in for factors that the model ignores, with values that are not novel."""
+    lowest = dict(zip(model.scope.factors.tolist(), model.scope.lowest, strict=True))
+    return lambda window: [np.full(window.shape, lowest.get(n, 0), np.float32) for n in numbers]
 
 
 def _key(name: str) -> str:

@@ -54,6 +54,11 @@ class LandslideModel:
         return f"m{zlib.crc32(self.scorer.clusters.centres.tobytes()):08x}"
 
     @property
+    def used(self) -> list[int]:
+        """The places of the factors that can change the index."""
+        return [n for n in self.scope.factors.tolist() if n not in self.selection.constant]
+
+    @property
     def rain_effect(self) -> bool:
         """Whether the data showed that rainfall matters, and the model follows it."""
         return self.rain_score > CONVINCING and self.scorer.uses_rain

@@ -8,10 +8,13 @@ from ..values import split_list
 from .stack import Source
 
 
-def named_sources(sources: Sequence[Source], renaming: str = "") -> list[Source]:
+def named_sources(
+    sources: Sequence[Source], renaming: str = "", unique: bool = False
+) -> list[Source]:
     """Rename sources of one factor each, and number those that share a role and a name.
 
     ``renaming`` is pairs such as ``old=new; other=name``, or one name for every source in order.
+    With ``unique``, a shared name is an error: only their order would tell the layers apart.
     """
     names, items = [source.name for source in sources], split_list(renaming)
     listed = ", ".join(f'"{name}"' for name in names) or "none"
@@ -34,6 +37,11 @@ def named_sources(sources: Sequence[Source], renaming: str = "") -> list[Source]
     seen, named = [], []
     for source, name in zip(sources, names, strict=True):
         seen.append((source.factors[0].role, name.casefold()))
-        name += f" ({count})" if (count := seen.count(seen[-1])) > 1 else ""
+        if (count := seen.count(seen[-1])) > 1 and unique:
+            raise InputError(
+                f'Two layers are named "{name}", so they cannot be matched to the model. Rename '
+                f"them, or list the model's names in FACTOR_NAMES, in this order: {listed}."
+            )
+        name += f" ({count})" * (count > 1)
         named.append(replace(source, name=name, factors=(replace(source.factors[0], name=name),)))
     return named

@@ -28,7 +28,7 @@ class Training:
 
 @dataclass(frozen=True, eq=False)
 class Scope:
-    """The range of each factor in use and, for a category, the classes seen."""
+    """The range, or the classes seen, of each factor that is in use or was constant."""
 
     factors: Integers
     lowest: Floats

@@ -34,6 +34,7 @@ class ClusterSpace:
     class_factors: Integers
     class_values: Floats
     rain: Integers
+    rain_range: Floats
     rain_mean: float
     rain_deviation: float
     existence: float
@@ -64,6 +65,7 @@ class ClusterSpace:
             class_factors,
             class_values.astype(np.float32),
             rain,
+            np.array([sample.values[rain].min(axis=1), sample.values[rain].max(axis=1)]),
             rain_mean,
             rain_deviation,
             existence,
@@ -87,7 +89,9 @@ class ClusterSpace:
         members = values[self.class_factors] == self.class_values[:, None]
         np.multiply(members, np.float32(_CLASS_LENGTH), out=points[numbers : numbers + classes])
         if len(self.rain):
-            low, high = (values[self.rain] - self.rain_mean) / self.rain_deviation
+            low, high = (
+                np.clip(values[self.rain], *self.rain_range[..., None]) - self.rain_mean
+            ) / self.rain_deviation
             points[axes - 2 : axes] = interval_coordinates(low, high, self.existence)
         return points
 

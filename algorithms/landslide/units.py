@@ -1,12 +1,12 @@
 """A study on polygons with attributes, such as slope units."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
 
-from ..arrays import Floats, Geometries, Integers, Mask
+from ..arrays import Floats, Geometries, Integers
 from ..errors import InputError
 from ..grid import Grid
 from ..overview import Overview
@@ -39,18 +39,20 @@ class UnitsResult:
     folds: Integers
 
 
-def units_with_landslides(units: Geometries, landslides: Geometries) -> tuple[Mask, int]:
-    """Which units hold a landslide, and how many landslides lie in none.
+def units_with_landslides(units: Geometries, landslides: Geometries) -> tuple[Integers, int]:
+    """For each unit a landslide that it holds, or -1; and how many landslides count for no unit.
 
     A polygon counts for the unit that holds a point inside it, and for any that it half covers.
     """
     parts, _ = single_parts(landslides)
-    tree, held = shapely.STRtree(units), np.zeros(len(units), bool)
-    held[tree.query(shapely.point_on_surface(parts), "intersects")[1]] = True
-    part, unit = tree.query(parts, "intersects")
+    tree, owners = shapely.STRtree(units), np.full(len(units), -1)
+    part, unit = pairs = tree.query(parts, "intersects")
     shared = shapely.area(shapely.intersection(parts[part], units[unit]))
-    held[unit[shared > shapely.area(units[unit]) / 2]] = True
-    return held, len(parts) - len(np.unique(part))
+    covering = pairs[:, shared > shapely.area(units[unit]) / 2]
+    holding = tree.query(shapely.point_on_surface(parts), "intersects")
+    for part, unit in (holding, covering):
+        owners[unit] = part
+    return owners, len(parts) - len(np.union1d(holding[0], covering[0]))
 
 
 def study_units(
@@ -62,6 +64,7 @@ def study_units(
     grid: Grid,
     grades: Sequence[Grade] = (),
     progress: Progress = SILENT,
+    owners: Integers | None = None,
 ) -> UnitsResult:
     """Fit, validate and grade. Every unit counts the same, whatever its size.
 
@@ -73,6 +76,8 @@ def study_units(
         1 for a unit with a landslide and 0 without, or its surveyed level; -1 if unknown.
     grid
         Any grid over the units. It gives ground distances and the picture of the map.
+    owners
+        The landslide in each unit, if known, so that one that spans several counts as one.
     """
     complete, located = np.isfinite(table).all(axis=1), ~shapely.is_missing(units)
     rain = [n for role in RAIN for n, factor in enumerate(factors) if factor.role is role]
@@ -98,6 +103,13 @@ def study_units(
     rows = rows[np.lexsort(centres[rows].T)]  # by place, so that the order of rows does not matter
     positions = centres[rows] * grid.typical_steps[:2]
     whole = Sample.from_table(table[rows], levels[rows], positions, factors, grades)
+    if owners is not None:
+        whole = replace(whole, landslides=np.where(whole.events, owners[rows], -1))
+        if whole.landslide_count < LEAST_LANDSLIDES:
+            raise InputError(
+                f"The units hold only {whole.landslide_count} separate landslides; at least "
+                f"{LEAST_LANDSLIDES} are needed."
+            )
     assessment = assessor.assess(whole.thinned(_MOST_SAMPLED), progress)
 
     model, values = assessment.model, np.asarray(table[complete].T, np.float32)

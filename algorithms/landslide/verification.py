@@ -45,6 +45,7 @@ class Verification:
     grades: GradeTable
     scored: int
     unscored: int
+    void_share: float
     overview: Overview
 
 
@@ -62,15 +63,20 @@ def verify(
     """
     overview, stage = Overview.blank(grid.extent), progress.stages(1, 1, 2)
     picture = np.full(overview.ranks.shape, np.nan, np.float32)
+    searched = np.zeros(picture.shape, bool)
 
-    def survey(window: Window) -> Floats:
+    def survey(window: Window) -> tuple[Floats, int]:
         values = hazard(window)
         shown, place = overview.places(window)
         picture[place] = values[shown]
-        return np.unique(values[~np.isnan(values)])[: MOST_CLASSES + 1].copy()
+        known, mapped = ~np.isnan(values), inventory.mapped.paint(window) >= 0
+        searched[place] = (known & mapped)[shown]
+        return np.unique(values[known])[: MOST_CLASSES + 1].copy(), int((known & mapped).sum())
 
-    found = map_in_threads(survey, grid.tiles(), stage("Reading the map"))
-    distinct = np.unique(np.concatenate(list(found)))
+    found, counts = zip(
+        *map_in_threads(survey, grid.tiles(), stage("Reading the map")), strict=True
+    )
+    distinct = np.unique(np.concatenate(found))
     at_landslides = inventory.values_of(hazard, grid, stage(""))
     scored = ~np.isnan(at_landslides)
     if not scored.any():
@@ -80,7 +86,7 @@ def verify(
     if is_graded:
         cuts = distinct[1:]
     elif not breaks:
-        pictured = np.append(picture[~np.isnan(picture)], at_landslides[scored][:1])
+        pictured = np.append(picture[searched], at_landslides[scored][:1])
         shares = np.arange(1, _QUANTILE_CLASSES) / _QUANTILE_CLASSES
         cuts = np.unique(weighted_quantiles(pictured, np.ones(len(pictured)), shares))
 
@@ -111,6 +117,7 @@ def verify(
         grades=GradeTable.of(levels, len(cuts) + 1, area, landslides, 0 * area),
         scored=count,
         unscored=len(np.unique(inventory.landslides)) - count,
+        void_share=1 - sum(counts) / inventory.mapped.cell_count,
         overview=overview,
     )
 

@@ -27,5 +27,5 @@ def polygonise(values: Integers, frame: Frame, progress: Progress) -> tuple[Geom
             progress(0.8)
         layer.CommitTransaction()
         patches = [(bytes(f.GetGeometryRef().ExportToWkb()), f.GetField(0)) for f in layer]
-    shapes, found = zip(*patches, strict=True)
-    return shapely.from_wkb(np.array(shapes, object)), list(found)
+    shapes = np.array([shape for shape, _ in patches], object)
+    return shapely.from_wkb(shapes), [value for _, value in patches]

@@ -21,7 +21,7 @@ from .gdal_session import gdal_errors
 VOID_MARKERS = (-9999.0, -32767.0, -32768.0, -99999.0)
 """Values that mean "no data" even where the file forgets to say so, as do those beyond ±1e30."""
 DEM_VOID_MARKERS = (*VOID_MARKERS, 32767.0, 65535.0)
-_HUGE = 1e30
+HUGE = 1e30
 _ALIGNED = 1e-3  # of a cell: offsets up to this are rounding, not a different grid
 
 
@@ -173,7 +173,7 @@ class RasterBand:
     def _void_spans(self, lowest: float, highest: float) -> list[tuple[float, float]]:
         """The ranges of undeclared void values that reach into a range of values."""
         spans = [(marker, marker) for marker in self._markers] + self._void_ranges
-        spans += [(-np.inf, -_HUGE), (_HUGE, np.inf)]
+        spans += [(-np.inf, -HUGE), (HUGE, np.inf)]
         return [(low, high) for low, high in spans if low <= highest and high >= lowest]
 
     def _place_on_grid(self) -> Window | None:

@@ -84,6 +84,8 @@ class Findings:
             )
         if checked and checked.auc < 0.7:
             yield "The accuracy is too low for planning. Add factors or landslides."
+        if result.later and (count := result.later.later) < FEW_LANDSLIDES:
+            yield f"Only {count} landslides came after the date, so the AUC on them is uncertain."
         if result.later and result.later.scores.auc < 0.7:
             yield (
                 "The earlier landslides predicted the later ones "
@@ -150,10 +152,8 @@ class Findings:
                 "The data show no rainfall effect: wetter places are not convincingly more "
                 "hazardous" + (f" ({score})." if model.rain_score <= CONVINCING else ".")
             )
-        if estimator.method is not Method.JOINT:
-            return (
-                f"{found} This method uses rainfall in any case, and more rain may lower a grade."
-            )
-        if model.rain_effect:
+        if not model.scorer.uses_rain:
+            return f"{found} Rainfall does not change this map."
+        if estimator.method is Method.JOINT:
             return f"{found} More rain never lowers the hazard."
-        return f"{found} Rainfall does not change this map."
+        return f"{found} This method uses rainfall as it comes: more rain may lower a grade."

@@ -31,7 +31,14 @@ class GridFindings(Findings):
         yield from super().cautions()
         inventory, stack = self._result.inventory, self._result.stack
         if not inventory.grades:
-            yield from spread_caution(inventory)
+            yield from spread_caution(inventory.spread)
+        if inventory.footprint is not None:
+            share = len(inventory.cells) / len(inventory.footprint)
+            yield (
+                f"Here a landslide is only its upper part: {share:.0%} of the inventory's cells "
+                "(points stay whole). The index, densities and AUC are those of source areas, and "
+                "cannot be compared with those of a run on whole landslides."
+            )
         if not self._equal_weights and (dominance := dominance_statement(inventory)):
             yield f"{dominance} Compare a run with EQUAL_WEIGHTS."
         whole, mapped, _ = self.summary.areas.sum(axis=1)
@@ -55,11 +62,11 @@ class GridFindings(Findings):
         yield from super().remarks()
 
 
-def spread_caution(inventory: Inventory) -> Iterator[str]:
+def spread_caution(spread: float) -> Iterator[str]:
     """Whether the inventory seems to cover only a part of the area."""
-    if inventory.spread < 0.5:
+    if spread < 0.5:
         yield (
-            f"The landslides span only {inventory.spread:.0%} of the area, and the rest counted as "
+            f"The landslides span only {spread:.0%} of the area, and the rest counted as "
             "stable. If it was not searched, give the part that was as MAPPED_AREA."
         )
 
@@ -95,5 +102,7 @@ def novelty_statement(model: LandslideModel, summary: MapSummary, share: float) 
     )
     return (
         f"Novelty: {percent(share)} of the map has an unseen class or a value outside the training "
-        f"range{f' ({causes})' * bool(causes)}. The validated accuracy does not hold there."
+        f"range{f' ({causes})' * bool(causes)}."
+        + " The grades there are extrapolated."
+        * bool(causes)
     )

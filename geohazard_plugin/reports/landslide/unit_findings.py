@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from ....algorithms.landslide.units import UnitsResult
 from ...layers.frame import Frame
 from .findings import Findings
+from .grid_findings import spread_caution
 
 
 class UnitFindings(Findings):
@@ -22,6 +25,12 @@ class UnitFindings(Findings):
 
     def cautions(self) -> Iterator[str]:
         yield from super().cautions()
+        sample = self.assessment.sample
+        spread = np.prod(np.ptp(sample.positions[:, sample.events], axis=1))
+        if not sample.grades:
+            yield from spread_caution(
+                float(spread / max(np.prod(np.ptp(sample.positions, axis=1)), 1))
+            )
         if ungraded := self.summary.voids[0]:
             missing = zip(self.assessment.model.factors, self.summary.voids[1:], strict=True)
             counts = ", ".join(f'"{factor.label}" {count:,}' for factor, count in missing if count)

@@ -26,8 +26,10 @@ def cautions(result: Verification, inventory: Inventory) -> Iterator[str]:
         yield f"Only {result.scored} landslides were scored, so every figure is uncertain."
     if missed := result.unscored + inventory.outside:
         yield f"Landslides not scored (on nodata, or outside the map or mapped area): {missed:,}."
+    if result.void_share > 0.001:
+        yield f"{result.void_share:.1%} of the mapped area has no finite value and was not scored."
     if not result.grades.rises:
         yield "Landslide density does not rise with every grade."
     if dominance := dominance_statement(inventory):
         yield dominance
-    yield from spread_caution(inventory)
+    yield from spread_caution(inventory.spread)

@@ -29,7 +29,12 @@ def write_report(
     labels = [names.get(value) or f"{value:.4g}" for value in values]
     if not result.is_graded:
         within, beyond = ("≥", "<") if sign > 0 else ("≤", ">")
-        labels = [f"{beyond} {values[1]:.3g}", *(f"{within} {value:.3g}" for value in values[1:])]
+        digits = next(
+            (n for n in range(3, 9) if len({f"{v:.{n}g}" for v in values[1:]}) == len(values) - 1),
+            9,
+        )
+        cuts = [f"{float(f'{value:.{digits}g}'):.10g}" for value in values[1:]]
+        labels = [f"{beyond} {cuts[0]}", *(f"{within} {cut}" for cut in cuts)]
     shades = colours(HAZARD, len(labels))
     legend = [LegendEntry(*entry) for entry in zip(values, labels, shades, strict=True)]
     write_page(

@@ -1,18 +1,22 @@
 """``geohazard:landslideapply``: a saved model and new layers to a map."""
 
+import shapely
 from qgis.core import QgsCoordinateReferenceSystem
 
 from ....algorithms.arrays import Integers
 from ....algorithms.errors import InputError
 from ....algorithms.grid import Window
 from ....algorithms.landslide.factors import Role
+from ....algorithms.landslide.kernel import KernelScorer
 from ....algorithms.landslide.mapping import Mapper
 from ....algorithms.landslide.matching import check_rainfall, match_stack
 from ....algorithms.landslide.model import LandslideModel
 from ....algorithms.landslide.overrides import FIELDS, read_overrides
+from ....algorithms.landslide.scope import Training
 from ....algorithms.landslide.stack import FactorStack
 from ....algorithms.modelfile import load_model
 from ....algorithms.progress import Progress
+from ....algorithms.terrain.bands import BANDS
 from ...layers.frame import Frame
 from ...layers.outputs import Outputs
 from ...reports.landslide.grid_findings import novelty_statement, void_statement
@@ -26,7 +30,7 @@ _SAME_SCALE = 0.03  # cells within this share of the model's are used as they ar
 def apply_model(run: Run, outputs: Outputs) -> dict[str, float | None]:
     """Run the tool."""
     model = load_model(LandslideModel, run.file("MODEL"))
-    factors, overrides = FactorInputs(run), _overrides(run, model)
+    factors, overrides = FactorInputs(run, for_model=True), _overrides(run, model)
     frame = _frame(run, factors, model)
     part, stage = _part(run, frame), run.progress.stages(1, 8, "POLYGONS" in outputs)
     stack = _stack(run, factors, model, frame, part, stage("Reading the factors"))
@@ -40,6 +44,10 @@ def apply_model(run: Run, outputs: Outputs) -> dict[str, float | None]:
             raise InputError(void_statement(stack, summary, cells) + " Check its extent and CRS.")
         writer.finish(model, run.number("MIN_PATCH"), stage(""))
 
+    if overrides is not None:
+        raised, lowered = summary.regraded
+        tell = run.feedback.pushWarning if lowered else run.feedback.pushInfo
+        tell(f"The expert's grades raise {raised:,} cells and lower {lowered:,}.")
     if summary.voids[0]:
         run.feedback.pushWarning(void_statement(stack, summary, cells))
     share = float(summary.novel[0] / max(cells - summary.voids[0], 1))
@@ -58,8 +66,9 @@ def _frame(run: Run, factors: FactorInputs, model: LandslideModel) -> Frame:
     if not factors.covering:
         return Frame(training.grid, QgsCoordinateReferenceSystem.fromWkt(training.crs))
     frame, wanted = factors.frame(training.cell_size), training.grid.cell_metres
-    has_terrain = any(factor.role is Role.TERRAIN for factor in model.factors)
-    if not has_terrain or abs(frame.grid.cell_metres / wanted - 1) <= _SAME_SCALE:
+    if not any(factor.role is Role.TERRAIN for factor in model.factors):
+        return _frame_without_dem(run, factors, model, training)
+    if abs(frame.grid.cell_metres / wanted - 1) <= _SAME_SCALE:
         return frame
     run.note(
         f"The DEM's cells of {frame.grid.cell_metres:.1f} m were resampled to the model's "
@@ -71,6 +80,26 @@ def _frame(run: Run, factors: FactorInputs, model: LandslideModel) -> Frame:
             "come out too low. Use a finer DEM, or train the model at this CELL_SIZE."
         )
     return factors.frame(wanted)
+
+
+def _frame_without_dem(
+    run: Run, factors: FactorInputs, model: LandslideModel, training: Training
+) -> Frame:
+    """Of the layers' grids, the one most like the model's, so that their order does not matter."""
+
+    def unlikeness(frame: Frame) -> tuple[float, bool]:
+        scale = abs(frame.grid.cell_metres / training.grid.cell_metres - 1)
+        return round(scale, 6), frame.grid.outline != training.grid.outline
+
+    frame = min(
+        (factors.frame(training.cell_size, first=n) for n in factors.covering), key=unlikeness
+    )
+    if unlikeness(frame)[0] > _SAME_SCALE and any(f.name in BANDS[1:] for f in model.factors):
+        run.feedback.pushWarning(
+            f"The model learnt its terrain bands on cells of {training.grid.cell_metres:.1f} m. "
+            "Derived on these cells they mean something else: resample the DEM to that size first."
+        )
+    return frame
 
 
 def _part(run: Run, frame: Frame) -> Window:
@@ -96,14 +125,17 @@ def _stack(
     scanned = (
         None if has_rain and not model.rain_effect else part.grown(1, 1).clipped(frame.grid.extent)
     )
-    stack = match_stack(model, factors.stack(frame, progress, scanned))
+    stack = match_stack(model, factors.stack(frame, progress, scanned), run.note)
     if has_rain and (training := model.training):
-        same_place = training.crs == frame.wkt and training.grid.outline.intersects(
-            frame.grid.outline.centroid
+        here = shapely.box(*frame.bounds_in(QgsCoordinateReferenceSystem.fromWkt(training.crs)))
+        same_place = training.grid.outline.intersects(here.centroid) or here.intersects(
+            training.grid.outline.centroid
         )
         check_rainfall(model, stack.rain_checksum == training.rain_checksum, same_place)
     if has_rain and model.scorer.uses_rain:
         caveat = "" if model.rain_effect else " The data did not show that effect convincingly."
+        if not isinstance(model.scorer, KernelScorer):
+            caveat += " Under this model's method, more rain may also lower a grade."
         run.feedback.pushWarning(
             "The rainfall effect was learnt from differences between places, not between storms. "
             "A scenario shows what wetter places looked like; it is no forecast, and rain beyond "

@@ -67,7 +67,7 @@ def _cluster_table(findings: Findings) -> Table:
     codes = [model.grades[level].code for level in review.levels]
     columns = [
         Column("cluster", int, range(1, model.cluster_count + 1), "Cluster"),
-        Column("grade", int, codes, "Grade (edit to override)"),
+        Column("grade", int, codes, "Grade"),
         Column("auto_grade", int, codes, "Grade by the model"),
         Column("review", int, [int(doubt is not None) for doubt in review.doubts], "Needs review"),
         Column("reason", str, [doubt and doubt.value for doubt in review.doubts], "Why"),

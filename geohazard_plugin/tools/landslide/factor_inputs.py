@@ -28,8 +28,8 @@ from .dem_input import read_dem
 class FactorInputs:
     """The factor layers of a run. Making this checks what is cheap; `stack` reads them."""
 
-    def __init__(self, run: Run) -> None:
-        self._run = run
+    def __init__(self, run: Run, for_model: bool = False) -> None:
+        self._run, self._for_model = run, for_model
         self._dem = run.raster("DEM")
         self._numeric, self._categories = run.layers("FACTORS"), run.layers("CATEGORIES")
         self._rain = [layer for name in ("RAIN_MIN", "RAIN_MAX") if (layer := run.raster(name))]
@@ -60,9 +60,11 @@ class FactorInputs:
         layers = [self._dem, *self._numeric, *self._categories, *self._rain, self._polygons]
         return [layer for layer in layers if layer is not None]
 
-    def frame(self, cell_metres: float, others: Sequence[Located] = ()) -> Frame:
-        """The grid of the DEM or first raster, else one over the polygons or ``others``."""
-        layers = [*self.covering, *others, *self._targets]
+    def frame(
+        self, cell_metres: float, others: Sequence[Located] = (), first: Located | None = None
+    ) -> Frame:
+        """The grid of ``first``, the DEM or the first raster, else of polygons or ``others``."""
+        layers = [*([] if first is None else [first]), *self.covering, *others, *self._targets]
         return Frame.of(layers, cell_metres, self._run.context, self._run.note)
 
     def stack(self, frame: Frame, progress: Progress, part: Window | None = None) -> FactorStack:
@@ -74,7 +76,7 @@ class FactorInputs:
             *self._class_polygons(frame, stage("")),
             *self._distances(frame, stage("")),
         ]
-        sources = named_sources(sources, self._run.text("FACTOR_NAMES"))
+        sources = named_sources(sources, self._run.text("FACTOR_NAMES"), self._for_model)
         if self._dem is not None:
             heights = read_dem(self._run, frame, progress)
             sources.insert(0, terrain_source(self._dem.name(), heights, frame.grid))

@@ -53,7 +53,8 @@ class LandslideHazardTool(Tool):
         yield p.raster_output(
             "UNCERTAINTY",
             "Uncertainty of the index",
-            "The standard deviation of the index between the models of the validation folds.",
+            "The standard deviation of the index between the models of the validation folds: a "
+            "relative measure, smaller than the true error.",
         )
         yield cluster_table_output()
         yield p.model_output()

@@ -11,7 +11,8 @@ def map_outputs() -> Iterable[p.Parameter]:
         p.number(
             "MIN_PATCH",
             "Smallest polygon (square metres)",
-            "Smaller patches join a higher grade beside them, never a lower. Unset: 25 cells.",
+            "Smaller patches join a higher grade beside them, never a lower, so small peaks stay. "
+            "Unset: 25 cells.",
         )
     )
     yield p.raster_output(

@@ -16,6 +16,7 @@ from ....algorithms.landslide.units import (
 from ....algorithms.values import Grade, grades_of, split_list
 from ...layers.frame import Frame
 from ...layers.outputs import Outputs
+from ...layers.raster_input import HUGE, VOID_MARKERS
 from ...layers.styles import class_style, grade_legend
 from ...layers.tables import Column, Table
 from ...layers.vectors import VectorInput
@@ -43,12 +44,14 @@ def grade_units(run: Run, outputs: Outputs) -> dict[str, float | None]:
     factors, table = _factor_table(run, source)
     frame = Frame.of([source, *others.layers], 0, run.context, run.note)
     units, _ = source.read(frame.crs, progress=progress)
-    grades, levels = _levels(run, source, units, frame)
+    grades, levels, owners = _levels(run, source, units, frame)
     if (mapped := others.mapped_area(frame)) is not None:
         searched = shapely.intersects(shapely.union_all(mapped), shapely.point_on_surface(units))
         levels = np.where(searched, levels, UNSURVEYED)
 
-    result = study_units(assessor, factors, table, levels, units, frame.grid, grades, stage(""))
+    result = study_units(
+        assessor, factors, table, levels, units, frame.grid, grades, stage(""), owners
+    )
 
     outputs.table("OUTPUT", _graded(result, source, factors, table), stage("Writing the results"))
     return deliver(run, outputs, UnitFindings(result, frame), stage(""))
@@ -71,7 +74,10 @@ def _factor_table(run: Run, source: VectorInput) -> tuple[list[Factor], Floats]:
         raise InputError(f'"{source.name()}" has more than {MOST_UNITS:,} units. Split the area.')
     factors = [*map(Factor, numeric), *RAIN_FACTORS[: len(rain)]]
     for name, column in zip([*numeric, *rain], columns, strict=False):
-        rows.append(source.numbers(name, column))
+        numbers = source.numbers(name, column)
+        rows.append(
+            np.where(np.isin(numbers, VOID_MARKERS) | (abs(numbers) > HUGE), np.nan, numbers)
+        )
     for name, column in zip(categories, columns[len(rows) :], strict=True):
         factor, places = category_of(name, column)
         factors.append(factor)
@@ -81,18 +87,20 @@ def _factor_table(run: Run, source: VectorInput) -> tuple[list[Factor], Floats]:
 
 def _levels(
     run: Run, source: VectorInput, units: Geometries, frame: Frame
-) -> tuple[tuple[Grade, ...], Integers]:
+) -> tuple[tuple[Grade, ...], Integers, Integers | None]:
+    """The surveyed grades if any, each unit's level, and its landslide if there is an inventory."""
     if field := run.text("GRADE_FIELD"):
-        return grades_of(source.columns([field])[0], field, split_list(run.text("GRADE_ORDER")))
+        order = split_list(run.text("GRADE_ORDER"))
+        return *grades_of(source.columns([field])[0], field, order), None
     if field := run.text("LANDSLIDE_FIELD"):
         amounts = source.numbers(field, source.columns([field])[0])
-        return (), np.where(amounts >= 0, amounts > 0, UNSURVEYED)
+        return (), np.where(amounts >= 0, amounts > 0, UNSURVEYED), None
     inventory = run.features("INVENTORY")
     assert inventory is not None
-    held, outside = units_with_landslides(units, inventory.read(frame.crs)[0])
+    owners, outside = units_with_landslides(units, inventory.read(frame.crs)[0])
     if outside:
         run.note(f"Inventory features that lie in no unit: {outside:,}.")
-    return (), held.astype(int)
+    return (), (owners >= 0).astype(int), owners
 
 
 def _graded(

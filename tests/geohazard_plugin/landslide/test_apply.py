@@ -3,7 +3,7 @@ import sys
 import numpy as np
 import pytest
 from osgeo import gdal, ogr
-from qgis.core import QgsProcessingException, QgsProcessingFeedback
+from qgis.core import QgsProcessingException, QgsProcessingFeedback, QgsRasterLayer
 
 from support.files import read_raster, read_vector
 
@@ -49,6 +49,7 @@ def test_factors_match_by_name_and_never_by_position(files):
     needs = 'needs DEM, "wet" in FACTORS, "soil" in FACTORS, "cover" in CATEGORIES'
     for given, message in (
         ({"FACTORS": [b, a]}, f'Missing: "wet".*Not in the model: "b".*{needs}'),
+        ({"FACTORS": [wet, QgsRasterLayer(soil, "Wet")]}, 'Two layers are named "Wet"'),
         ({"FACTORS": [wet]}, 'Missing: "soil"'),
         ({"FACTORS": [wet, soil], "DEM": None}, "Missing: DEM"),
         ({"FACTORS": [a, b], "FACTOR_NAMES": "soil"}, "1 names for these 3"),
@@ -107,6 +108,44 @@ def test_novelty_shows_unseen_classes_and_values(files):
     )
 
 
+def test_legends_decide_over_codes(files):
+    def coded(name, codes, legend):
+        with gdal.Open(
+            path := files.raster(name, codes.astype(np.uint8)), gdal.GA_Update
+        ) as raster:
+            raster.GetRasterBand(1).SetCategoryNames(legend)
+        return [path]
+
+    forest = files.area.land_cover == 1
+    first = train(files, CATEGORIES=coded("a", forest, ["open", "forest"]))
+    same(first, files.apply(first["MODEL"], CATEGORIES=coded("b", ~forest, ["Forest", "Open"])))
+    other = files.apply(first["MODEL"], CATEGORIES=coded("c", forest, ["ice", "desert"]))
+    assert other["NOVELTY_SHARE"] == 1
+
+
+def test_a_factor_that_was_constant_in_training_can_be_novel(files):
+    granite, loess = (files.raster(f"rock{n}", np.full((150, 200), n, np.uint8)) for n in (1, 7))
+    model = train(files, CATEGORIES=[granite])["MODEL"]
+    assert files.apply(model, CATEGORIES=[loess])["NOVELTY_SHARE"] == 1
+    assert files.apply(model)["NOVELTY_SHARE"] < 0.005
+
+
+def test_without_a_dem_the_order_of_layers_does_not_set_the_grid(files):
+    fine, coarse = files.raster("fine", files.area.odds), str(files.folder / "coarse.tif")
+    gdal.Translate(coarse, files.dem, xRes=200, yRes=200)
+    first = train(files, DEM=None, FACTORS=[fine, coarse])
+    same(first, files.apply(first["MODEL"], DEM=None, FACTORS=[coarse, fine]))
+
+
+def test_an_extent_without_data_gives_empty_outputs(files):
+    dem = files.raster("coast", np.where(np.arange(200) < 50, np.nan, files.area.dem))
+    west, south, _, north = files.area.grid.outline.bounds
+    sea = {"EXTENT": f"{west},{west + 1000},{south},{north}", "POLYGONS": files.out("zones.gpkg")}
+    results = files.apply(train(files)["MODEL"], DEM=dem, **sea)
+    assert np.isnan(read_raster(results["OUTPUT"])).all()
+    assert read_vector(results["POLYGONS"])[1] == []
+
+
 def test_extents_mosaic_without_seams(files):
     factors = files.everything()
     first, (west, south, east, north) = train(files, **factors), files.area.grid.outline.bounds
@@ -137,9 +176,12 @@ def test_only_edited_grades_replace_those_of_their_clusters(files, method):
     typed = files.folder / "typed.csv"
     typed.write_text(f"Cluster;Grade\n{calmest}; very high\n;\n")
     for overrides in (table, str(typed)):
-        reviewed = files.apply(first["MODEL"], OVERRIDES=overrides)
+        feedback = QgsProcessingFeedback()
+        reviewed = files.apply(first["MODEL"], OVERRIDES=overrides, feedback=feedback)
         assert (read_raster(reviewed["OUTPUT"]) == expected).all()
         assert reviewed["OVERRIDDEN"] == 1
+        raised = (expected > read_raster(first["OUTPUT"])).sum()
+        assert f"raise {raised:,} cells and lower 0" in feedback.textLog()
     other = train(files, METHOD=method, SEED=3)["MODEL"]
     with pytest.raises(QgsProcessingException, match="another model"):
         files.apply(other, OVERRIDES=table)

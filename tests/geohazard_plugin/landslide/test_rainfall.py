@@ -9,8 +9,9 @@ from support.layers import run_tool
 CELLS = np.random.default_rng(0).choice(150 * 200, 80, replace=False)
 
 
-def interpolate(files, low, high, **changes):
-    places = files.area.grid.origin + files.area.grid.positions(CELLS[: len(low)]) * (1, -1)
+def interpolate(files, low, high, cells=CELLS, **changes):
+    (files.folder / "gauges.gpkg").unlink(missing_ok=True)
+    places = files.area.grid.origin + files.area.grid.positions(cells[: len(low)]) * (1, -1)
     gauges = files.vector("gauges", shapely.points(places), low=list(low), high=list(high))
     settings = {"INPUT": gauges, "MIN_FIELD": "low", "MAX_FIELD": "high", "TEMPLATE": files.dem}
     settings |= {name: files.out(f"{name}.tif") for name in ("RAIN_MIN", "RAIN_MAX")}
@@ -37,7 +38,6 @@ def test_a_plain_table_gives_what_points_give(files):
     )
     (table := files.folder / "table.csv").write_text("\n".join(["east;north;low;high", *rows]))
     expected = interpolate(files, low, high)[1]
-    (files.folder / "gauges.gpkg").unlink()
     placed = {"INPUT": str(table), "X_FIELD": "east", "Y_FIELD": "north", "TABLE_CRS": "EPSG:32633"}
     assert interpolate(files, low, high, **placed)[1] == pytest.approx(expected)
 
@@ -48,6 +48,15 @@ def test_bounds_never_cross_or_fall_below_zero(files):
     lower, upper, _ = interpolate(files, [None, *low[1:].tolist()], high.tolist())
     assert (lower >= 0).all()
     assert (upper >= lower).all()
+
+
+def test_repeated_rows_change_nothing_and_a_trend_is_not_carried_far(files):
+    cells = np.array([14_890, 14_910, 15_105, 13_100, 16_695, 17_108])
+    low = (cells % 200 * 3.0 - 200 + cells % 7).tolist()
+    lower, _, once = interpolate(files, low, low, cells)
+    thrice = interpolate(files, low * 3, low * 3, np.tile(cells, 3))[2]
+    assert thrice["RMS_MIN"] == pytest.approx(once["RMS_MIN"])
+    assert np.ptp(lower) <= 1.501 * np.ptp(low)
 
 
 def test_equal_gauges_give_a_flat_interval(files):

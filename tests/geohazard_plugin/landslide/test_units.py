@@ -21,7 +21,7 @@ def units(files):
     return files.vector(
         "units",
         squares,
-        odds=["n/a", *(f"{value:.2f}".replace(".", ",") for value in odds[1:])],
+        odds=["-9999", *(f"{value:.2f}".replace(".", ",") for value in odds[1:])],
         side=["east" if value > 4000 else "West " for value in x],
         slides=np.bincount(inside[1], minlength=1200).tolist(),
         grade=[None if n % 2 else ("low", "high")[int(value > 3)] for n, value in enumerate(odds)],
@@ -48,7 +48,15 @@ def test_every_unit_keeps_its_row_and_gets_a_probability(files, units):
     assert "1 units are not assessed" in text
     assert f"{sum(row['grade_2'] == 5 for row in rows) * 0.04:.2f}" in text
     assert " cell" not in text
-    assert run(files, units, INVENTORY=files.inventory)["AUC"] == results["AUC"]
+    assert run(files, units, INVENTORY=files.inventory)["AUC"] == pytest.approx(
+        results["AUC"], abs=0.03
+    )
+
+
+def test_one_landslide_over_many_units_is_one_landslide(files, units):
+    giant = files.vector("giant", [files.area.grid.outline.centroid.buffer(900)])
+    with pytest.raises(QgsProcessingException, match="only 1 separate"):
+        run(files, units, INVENTORY=giant)
 
 
 @pytest.mark.parametrize("method", range(7))
