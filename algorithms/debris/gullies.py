@@ -105,7 +105,10 @@ class GullySurvey:
         flags.add(placed & ~on_grid, "outside the DEM")
         flags.add(on_grid & (cells < 0), "no channel within the snap distance")
         flags.add(~np.isnan(rivals), "ambiguous snap")
-        share = ratio(self._channels.areas[cells], known)
+        areas = self._channels.areas[cells]
+        on_hillside = (areas < self._channels.least_area) & np.isnan(known)
+        flags.add((cells >= 0) & on_hillside, "outlet not on a channel")
+        share = ratio(areas, known)
         flags.add((cells >= 0) & ((share > 1.5) | (share < 1 / 1.5)), "far from the known area")
         return self._measure(cells, metres, rivals, flags, rasters, progress.part(0.1, 1))
 

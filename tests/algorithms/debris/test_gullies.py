@@ -87,6 +87,7 @@ def test_outlets_that_cannot_be_used_keep_their_rows():
     assert np.isnan(gullies.indicators["area_km2"]).tolist() == [False, True, True, True]
     with pytest.raises(InputError, match="SNAP_DISTANCE"):
         survey(valley()).at_outlets(points[1:])
+    assert survey(valley()).at_outlets(points[1:2], 0).flags.texts() == ["outlet not on a channel"]
 
 
 def test_raster_means_need_nine_tenths_of_the_catchment():
