@@ -13,7 +13,10 @@ from sklearn.svm import SVC
 
 from geohazard.algorithms.debris.swarm import particle_swarm
 
-warnings.filterwarnings("ignore", "The least populated class")
+
+def rare_grades_allowed():
+    """scikit-learn warns of every grade that has fewer rows than there are folds."""
+    return warnings.catch_warnings(action="ignore", category=UserWarning)
 
 
 def swarm_svm(table, levels):
@@ -26,13 +29,15 @@ def swarm_svm(table, levels):
     def costs(places):
         return -np.array([cross_val_score(pipeline(p), table, levels).mean() for p in places])
 
-    best = particle_swarm(costs, (-1, -2), (2, 1), np.random.default_rng(0))[0]
+    with rare_grades_allowed():
+        best = particle_swarm(costs, (-1, -2), (2, 1), np.random.default_rng(0))[0]
     return pipeline(best).fit(table, levels).predict
 
 
 def grid_svm(table, levels):
     grid = {"svc__C": 10.0 ** np.arange(-1, 4), "svc__gamma": 10.0 ** np.arange(-3, 2)}
-    return GridSearchCV(make_pipeline(StandardScaler(), SVC()), grid).fit(table, levels).predict
+    with rare_grades_allowed():
+        return GridSearchCV(make_pipeline(StandardScaler(), SVC()), grid).fit(table, levels).predict
 
 
 def forest(table, levels):
