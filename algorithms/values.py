@@ -12,6 +12,7 @@ from .arrays import Floats, Integers
 from .errors import InputError
 
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "-", "--", "?"}
+_NO_GRADE = _MISSING | {"-99", "-999", "-9999", "-99999", "-32767", "-32768"}
 _GRADE_WORDS = (
     ("none", "stable", "无", "稳定"),
     ("very low", "极低"),
@@ -78,7 +79,7 @@ def grades_of(
     The order is ``order`` if given, else that of the numbers, else that of well-known words; never
     the alphabet's. Small positive whole numbers keep their value; other grades count from 1.
     """
-    names, places = classes_of(None if as_text(v).casefold() in _MISSING else v for v in values)
+    names, places = classes_of(None if as_text(v).casefold() in _NO_GRADE else v for v in values)
     if order:
         listed = {_grade_key(name): rank for rank, name in enumerate(order)}
         ranks: list[float | None] = [listed.get(_grade_key(name)) for name in names]

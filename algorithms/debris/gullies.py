@@ -13,6 +13,7 @@ from ..progress import SILENT, Progress
 from ..terrain import surface
 from ..terrain.catchments import Catchments
 from ..terrain.channels import Channels
+from ..terrain.collar import refuse_zero_collar
 from ..terrain.d8 import ground_metres
 from ..terrain.flow import route_flow
 from .flags import Flags
@@ -75,6 +76,7 @@ class GullySurvey:
         self.channel_km2 = channel_km2 or max(0.02, 20 * grid.cell_metres**2 / 1e6)
         self.usual_reach = max(90.0, 3 * grid.cell_metres)
         self._network = route_flow(dem, grid, progress.part(0, 0.7))
+        refuse_zero_collar(self._network.heights.flat[:: grid.cell_count // 100_003 + 1])
         self._channels = Channels(self._network, self.channel_km2 * 1e6, progress.part(0.7, 1))
 
     def at_outlets(
@@ -122,16 +124,17 @@ class GullySurvey:
     ) -> Gullies:
         """Every tributary within a range of areas that joins a larger stream, largest first."""
         areas = (km2 * 1e6 for km2 in (smallest_km2, largest_km2, stream_km2))
-        cells = self._channels.tributary_mouths(*areas)
+        cells, unsure = self._channels.tributary_mouths(*areas)
         if not 0 < len(cells) <= MOST_GULLIES:
             raise InputError(
                 f"The DEM has {len(cells):,} tributaries of {smallest_km2:g} to {largest_km2:g} "
                 f"km² that join a larger stream, but from 1 to {MOST_GULLIES:,} are needed. "
                 "Change MIN_AREA, MAX_AREA or STREAM_AREA, or give OUTLETS."
             )
-        cells = cells[np.argsort(-self._channels.areas[cells], kind="stable")]
-        unset = np.full(len(cells), np.nan)
-        return self._measure(cells, unset, unset, Flags(len(cells)), rasters, progress)
+        order = np.argsort(-self._channels.areas[cells], kind="stable")
+        unset, flags = np.full(len(cells), np.nan), Flags(len(cells))
+        flags.add(unsure[order], "joins a stream of unknown size, which the DEM cuts")
+        return self._measure(cells[order], unset, unset, flags, rasters, progress)
 
     def _measure(
         self,

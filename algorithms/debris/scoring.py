@@ -60,6 +60,22 @@ class ScoringTable:
             )
         for indicator, rules in self.by_indicator.items():
             _check(indicator, rules)
+        weights = [next(iter(_weights(rules)), None) for rules in self.by_indicator.values()]
+        if None in weights and any(weight is not None for weight in weights):
+            raise InputError(
+                f'Scoring table: "{list(self.by_indicator)[weights.index(None)]}" has no weight, '
+                "but other indicators do. Give a weight to all of them, or to none."
+            )
+        scores = [
+            [rule.score * (1 if weight is None else weight) for rule in rules]
+            for weight, rules in zip(weights, self.by_indicator.values(), strict=True)
+        ]
+        lowest, highest = (sum(map(extreme, scores)) for extreme in (np.min, np.max))
+        if self.limits[0] < lowest - 1e-9 or self.limits[-1] > highest + 1e-9:
+            raise InputError(
+                f"CLASS_LIMITS were read as {'; '.join(map('{:g}'.format, self.limits))}, but "
+                f"totals run from {lowest:g} to {highest:g}. Write decimals with a point."
+            )
 
     @property
     def by_indicator(self) -> dict[str, list[Rule]]:

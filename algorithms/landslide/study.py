@@ -3,16 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import numpy as np
-
 from ..errors import InputError
 from ..grid import TILE_SIZE
 from ..progress import SILENT, Progress
+from ..terrain.collar import refuse_zero_collar
 from .assessment import Assessment, Assessor
 from .factors import Role
 from .inventory import Inventory
 from .mapping import Mapper, MapSummary, MapTile
-from .sample import Sample
 from .sampling import draw_sample
 from .scope import Training
 from .stack import FactorStack
@@ -68,7 +66,8 @@ class HazardStudy:
 
         seed = assessor.estimator.seed
         sample = draw_sample(stack, inventory, seed, stage("Sampling the factors"), *tiling)
-        _refuse_zero_collar(sample)
+        if sample.factors[0].role is Role.TERRAIN:
+            refuse_zero_collar(sample.values[0, ~sample.in_inventory])
         if self.equal_weights:
             sample = sample.with_equal_landslides()
         assessment = assessor.assess(sample, stage(""), training or Training(stack.grid))
@@ -81,15 +80,3 @@ class HazardStudy:
         mapper = Mapper(assessment.model, self.with_clusters, partly_mapped, others)
         summary = mapper.draw(stack, write, stage("Drawing the map"), inventory, None, *tiling)
         return StudyResult(assessment, stack, inventory, summary)
-
-
-def _refuse_zero_collar(sample: Sample) -> None:
-    """Much ground at exactly 0, far below all the rest, is undeclared nodata and not a coast."""
-    for factor, heights in zip(sample.factors, sample.values, strict=True):
-        if (factor.role, factor.name) == (Role.TERRAIN, "elevation") and heights.any():
-            share = float(np.average(heights == 0, weights=sample.weights))
-            if share > 0.005 and np.quantile(heights[heights != 0], 0.01) > 100:
-                raise InputError(
-                    f"{share:.1%} of the DEM is exactly 0, far below the rest, which looks like "
-                    "missing data. Set 0 as its nodata value, under the layer's Transparency."
-                )

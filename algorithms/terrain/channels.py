@@ -39,15 +39,26 @@ class Channels:
         cell = self.network.grid.cell_metres
         return self.areas[cells] >= _NARROWEST * cell * (self.longest[cells] + cell)
 
-    def tributary_mouths(self, smallest: float, largest: float, least_stream: float) -> Integers:
-        """The last cell of each stream of these m² that joins a larger one of ``least_stream``."""
+    def tributary_mouths(
+        self, smallest: float, largest: float, least_stream: float
+    ) -> tuple[Integers, Mask]:
+        """The last cell of each stream of these m² that joins a larger one of ``least_stream``.
+
+        A channel that enters from beyond the DEM may be of any size, so whole streams that join
+        one count too. The mask marks those for which that is the only reason.
+        """
+        cut = self.network.exposed.copy()
+        for cells, receivers in self.network.links():
+            cut[receivers[cut.take(cells)]] = True
         mouths = np.flatnonzero((self.areas >= smallest) & (self.areas <= largest))
         junctions = self.network.receivers(mouths)
-        joining = self.areas[junctions] > 2 * self.areas[mouths]
-        mouths, junctions = mouths[joining], junctions[joining]
         donors, drain_here = self._donors(junctions)
-        trunk = (self.areas[donors] * drain_here).max(axis=1, initial=0)
-        return mouths[(trunk > self.areas[mouths]) & (trunk >= least_stream)]
+        others = self.areas[donors] * (drain_here & (donors != mouths[:, None]))
+        trunk = others.max(axis=1, initial=0)
+        sure = (trunk > self.areas[mouths]) & (trunk >= least_stream)
+        entering = ((others >= self.least_area) & cut[donors]).any(axis=1) & ~cut[mouths]
+        kept = (sure | entering) & (junctions != mouths)
+        return mouths[kept], ~sure[kept]
 
     def longest_paths(self, outlets: Integers, progress: Progress = SILENT) -> list[Integers]:
         """The cells of the longest flow path to each outlet, from the divide down."""

@@ -31,6 +31,12 @@ _TYPES = {int: QMetaType.Type.LongLong, float: QMetaType.Type.Double, str: QMeta
 _SHAPES = (Qgis.WkbType.Point, Qgis.WkbType.MultiLineString, Qgis.WkbType.MultiPolygon)
 
 
+def short_name(name: str, ending: str = "") -> str:
+    """A name that fits a shapefile's ten bytes."""
+    stem = re.sub(r"\W+", "_", name).strip("_") or "field"
+    return stem.encode()[: 10 - len(ending)].decode(errors="ignore") + ending
+
+
 @dataclass(frozen=True)
 class Column:
     """A field and its values, as plain Python objects. ``None`` and NaN are written as NULL."""
@@ -70,9 +76,8 @@ class Table:
         taken = {"fid", "geom", *(name.casefold() for name in self._source_fields().names())}
         names = []
         for column in self.columns:
-            stem = re.sub(r"\W+", "_", column.name).strip("_") or "field"
             for ending in chain([""], (f"_{number}" for number in count(2))):
-                name = stem.encode()[: 10 - len(ending)].decode(errors="ignore") + ending
+                name = short_name(column.name, ending)
                 if name.casefold() not in taken:
                     break
             taken.add(name.casefold())

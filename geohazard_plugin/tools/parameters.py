@@ -24,6 +24,7 @@ from qgis.core import (
 )
 
 Parameter: TypeAlias = QgsProcessingParameterDefinition
+DEM_UNITS = {"As the DEM or its CRS says": None, "Metres": 1.0, "Feet": 0.3048}
 POINTS = Qgis.ProcessingSourceType.VectorPoint
 LINES = Qgis.ProcessingSourceType.VectorLine
 POLYGONS = Qgis.ProcessingSourceType.VectorPolygon
@@ -136,6 +137,16 @@ def table_coordinates(layer: str = "INPUT") -> tuple[Parameter, ...]:
                 False,
             )
         ),
+    )
+
+
+def dem_unit() -> Parameter:
+    """In the order of `DEM_UNITS`."""
+    return choice(
+        "DEM_UNIT",
+        "Unit of the DEM's heights",
+        "By default the band's own unit, else feet in a CRS in feet, else metres.",
+        list(DEM_UNITS),
     )
 
 

@@ -8,6 +8,7 @@ from ....algorithms.debris.flags import row_list
 from ....algorithms.debris.study import StudyResult
 
 _FEW = 5
+WHEN_MEASURED = "when measured: "
 
 
 def verdict(result: StudyResult) -> str:
@@ -39,6 +40,18 @@ def cautions(result: StudyResult) -> Iterator[str]:
             f"Only {checked.recalls[-1]:.0%} of the gullies of the highest grade were recognised. "
             "Use the precautionary grade where a miss would be costly."
         )
+    flagged, new = result.grading.flags.rows, (table.levels < 0) & (result.grading.levels >= 0)
+    if beyond := int((new & flagged.get("outside the training range", False)).sum()):
+        yield (
+            f"{beyond:,} of the {new.sum():,} predicted gullies lie outside the training range. "
+            "The accuracy does not hold for them."
+        )
+    if doubted := [rows for reason, rows in flagged.items() if reason.startswith(WHEN_MEASURED)]:
+        rows = np.any(doubted, axis=0)
+        yield (
+            f"{rows.sum():,} gullies were flagged when they were measured ({row_list(rows)}). "
+            "Check their catchments."
+        )
     for grade, count in zip(table.grades, np.bincount(levels), strict=True):
         if count == 1:
             yield (
@@ -57,7 +70,8 @@ def cautions(result: StudyResult) -> Iterator[str]:
         )
     for name, column in zip(table.indicators, values.T, strict=True):
         pairs = np.unique(np.column_stack([column, levels]), axis=0)
-        if len(pairs) == len(np.unique(column)) == len(table.grades):
+        runs = np.count_nonzero(np.diff(pairs[:, 1])) + 1
+        if len(pairs) == len(np.unique(column)) and runs == len(table.grades):
             yield f'"{name}" repeats the grade. Unless it is known before grading, leave it out.'
 
 

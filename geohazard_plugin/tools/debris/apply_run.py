@@ -5,10 +5,11 @@ from pathlib import Path
 from ....algorithms.debris.model import DebrisFlowModel
 from ....algorithms.errors import InputError
 from ....algorithms.modelfile import load_model
+from ...layers.measurements import number_table
 from ...layers.outputs import Outputs
-from ...layers.tables import Table
+from ...layers.tables import Table, short_name
 from ..run import Run
-from .columns import grade_style, grading_columns, gully_input, number_table
+from .columns import grade_style, grading_columns, gully_input, refuse_twin
 
 
 def apply_model(run: Run, outputs: Outputs) -> dict[str, float | None]:
@@ -16,8 +17,13 @@ def apply_model(run: Run, outputs: Outputs) -> dict[str, float | None]:
     model, source = load_model(DebrisFlowModel, Path(run.text("MODEL"))), gully_input(run)
     fields = run.texts("FIELDS") or list(model.indicators)
     own = {name.casefold(): name for name in model.indicators}
-    if {field.casefold() for field in fields} == set(own):  # the dialog lists in the layer's order
-        fields = list(model.indicators)
+    given = {field.casefold(): field for field in fields}
+    if len(given) == len(fields) == len(own):  # the dialog lists in the layer's order
+        renamed = (field for field in fields if field.casefold() not in own)
+        fields = [given.get(name) or next(renamed) for name in own]
+    for field in [] if run.given("FIELDS") else fields:
+        if short_name(field, "_2").casefold() not in own:
+            refuse_twin(source, field, "one of the FIELDS")
     absent = [field for field in fields if source.fields().lookupField(field) < 0]
     if absent or len(fields) != len(own):
         raise InputError(

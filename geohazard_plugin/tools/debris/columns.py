@@ -2,17 +2,15 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 from qgis.core import QgsFeatureRequest, QgsVectorLayer
 
-from ....algorithms.arrays import Floats, Integers
+from ....algorithms.arrays import Integers
 from ....algorithms.debris.flags import Flags, row_list
 from ....algorithms.debris.model import Grading
 from ....algorithms.errors import InputError
 from ....algorithms.values import Grade
-from ...layers.raster_input import VOID_MARKERS
 from ...layers.styles import class_style, grade_legend
-from ...layers.tables import Column, Style
+from ...layers.tables import Column, Style, short_name
 from ...layers.vectors import VectorInput
 from ..run import Run
 
@@ -26,11 +24,10 @@ def gully_input(run: Run) -> VectorInput:
     return source
 
 
-def number_table(source: VectorInput, fields: Sequence[str]) -> Floats:
-    """A column of numbers per field. Markers such as -9999, sampled from rasters, are missing."""
-    columns = zip(fields, source.columns(fields), strict=True)
-    table = np.column_stack([source.numbers(field, column) for field, column in columns])
-    return np.where(np.isin(table, VOID_MARKERS) | (np.abs(table) > 1e30), np.nan, table)
+def refuse_twin(source: VectorInput, name: str, parameter: str) -> None:
+    """A second run of a tool numbers its fields, so that the plain name may be the stale one."""
+    if source.fields().lookupField(twin := short_name(name, "_2")) >= 0 and twin != name:
+        raise InputError(f'"{name}" and "{twin}" could both be {parameter}. Choose one.')
 
 
 def flag_column(run: Run, flags: Flags) -> Column:

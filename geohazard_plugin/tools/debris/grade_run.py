@@ -3,19 +3,21 @@
 from dataclasses import replace
 
 import numpy as np
-from qgis.core import Qgis
+from qgis.core import Qgis, QgsWkbTypes
 
 from ....algorithms.debris.estimator import GullyGrader, Method
+from ....algorithms.debris.overlaps import overlap_groups
 from ....algorithms.debris.study import GullyTable, study_gullies
 from ....algorithms.errors import InputError
 from ....algorithms.modelfile import save_model
 from ....algorithms.values import as_text, classes_of, grades_of, split_list
+from ...layers.measurements import number_table
 from ...layers.outputs import Outputs
 from ...layers.tables import Table
 from ...layers.vectors import VectorInput
-from ...reports.debris.findings import cautions, remarks, verdict
+from ...reports.debris.findings import WHEN_MEASURED, cautions, remarks, verdict
 from ..run import Run
-from .columns import code_column, grade_style, grading_columns, gully_input, number_table
+from .columns import code_column, grade_style, grading_columns, gully_input
 
 
 def grade_gullies(run: Run, outputs: Outputs) -> dict[str, float | None]:
@@ -30,6 +32,10 @@ def grade_gullies(run: Run, outputs: Outputs) -> dict[str, float | None]:
         table, grader, run.integer("FOLDS"), reporting, run.switch("COMPARE"), stage("")
     )
 
+    if all(source.fields().lookupField(name) >= 0 for name in ("flag", "snap_m")):
+        earlier = np.array([as_text(text) for text in source.columns(["flag"])[0]])
+        for text in np.unique(earlier[(earlier != "") & (result.grading.levels >= 0)]).tolist():
+            result.grading.flags.add(earlier == text, f"{WHEN_MEASURED}{text}")
     for remark in remarks(result):
         run.note(remark)
     for caution in cautions(result):
@@ -65,6 +71,10 @@ def _gully_table(run: Run, source: VectorInput) -> GullyTable:
     order = split_list(run.text("GRADE_ORDER"))
     grades, levels = grades_of(source.columns([grade_field])[0], grade_field, order)
     groups = classes_of(source.columns([group_field])[0])[1] if group_field else None
+    if not group_field and QgsWkbTypes.geometryType(source.shape()) == Qgis.GeometryType.Polygon:
+        groups = overlap_groups(source.read(source.crs())[0], levels >= 0)
+        if groups is not None:
+            run.note("Catchments that share most of their ground are validated as one group.")
     return GullyTable(fields, number_table(source, fields), grades, levels, groups)
 
 

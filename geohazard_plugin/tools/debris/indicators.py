@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, ClassVar
 
 from .. import parameters as p
 from ..base import Tool
-from ..landslide.factor_parameters import DEM_UNITS
 
 if TYPE_CHECKING:
     from ...layers.outputs import Outputs
@@ -77,12 +76,7 @@ class GullyIndicatorsTool(Tool):
             p.number(
                 "CELL_SIZE", "Cell size (metres)", "On the ground. Unset, the DEM's grid is kept."
             ),
-            p.choice(
-                "DEM_UNIT",
-                "Unit of the DEM's heights",
-                "By default the band's own unit, else feet in a CRS in feet, else metres.",
-                list(DEM_UNITS),
-            ),
+            p.dem_unit(),
         )
         yield p.vector_output(
             "OUTPUT",

@@ -14,12 +14,12 @@ from ....algorithms.progress import Progress
 from ....algorithms.terrain.flow import require_routable
 from ...layers.frame import Frame
 from ...layers.outputs import Outputs
-from ...layers.raster_input import DEM_VOID_MARKERS, RasterBand, data_bands
+from ...layers.raster_input import RasterBand, data_bands
 from ...layers.styles import LegendEntry, class_style
-from ...layers.tables import Column, Table
+from ...layers.tables import Column, Table, short_name
 from ...layers.vectors import VectorInput
 from ...palettes import ORDERED
-from ..landslide.factor_parameters import DEM_UNITS
+from ..dem_input import read_dem
 from ..run import Run
 from .columns import flag_column, small_on_top
 
@@ -38,11 +38,17 @@ def measure_gullies(run: Run, outputs: Outputs) -> dict[str, float | None]:
     points, known_km2 = _outlets(run, outlets, frame) if outlets else (None, None)
     stage = run.progress.stages(2, 55, 35, 8)
     opening = stage("Opening the rasters").muted()
-    band = RasterBand(dem, frame, 1, "bilinear", DEM_VOID_MARKERS, opening)
-    heights, unit = band.heights(list(DEM_UNITS.values())[run.integer("DEM_UNIT")])
-    if unit != 1:
-        run.note(f'The heights of "{band.name}" were read in units of {unit:.4f} m.')
-    rasters = list(_rasters(run, frame, opening))
+    heights, rasters = (
+        read_dem(run, frame, opening, "bilinear"),
+        list(_rasters(run, frame, opening)),
+    )
+    names = [name for name, _ in rasters]
+    stems = [short_name(name).casefold() for name in [*INDICATORS, *names]]
+    if len(set(stems)) < len(stems):
+        raise InputError(
+            "Field names hold ten letters, and these RASTERS would not get distinct ones: "
+            f"{', '.join(names)}. Rename the layers."
+        )
 
     survey = GullySurvey(heights, frame.grid, run.number("CHANNEL_AREA"), stage("Routing the flow"))
     run.note(f"Channels start at {survey.channel_km2:.4g} km². Drainage density depends on this.")
@@ -55,7 +61,7 @@ def measure_gullies(run: Run, outputs: Outputs) -> dict[str, float | None]:
         gullies = survey.at_outlets(points, reach, known_km2, rasters, measuring)
 
     writing = stage("Writing the gullies")
-    columns = _columns(run, gullies, [name for name, _ in rasters], survey.channel_km2)
+    columns = _columns(run, gullies, names, survey.channel_km2)
     for name, shapes, empty in (
         ("OUTPUT", gullies.catchments, shapely.MultiPolygon()),
         ("CHANNELS", gullies.channels, shapely.MultiLineString()),
@@ -63,6 +69,9 @@ def measure_gullies(run: Run, outputs: Outputs) -> dict[str, float | None]:
         if name in outputs:
             outputs.table(name, _layer(columns, shapes, empty, frame, outlets), writing)
             writing = writing.muted()
+    for column, name in zip(columns, Table(columns, source=outlets).names, strict=True):
+        if name != column.name:
+            run.note(f'"{column.name}" was written to the field "{name}".')
     measured = int(np.isfinite(gullies.indicators["area_km2"]).sum())
     run.feedback.pushInfo(f"Gullies with indicators: {measured:,} of {len(gullies.inside):,}.")
     return {"GULLY_COUNT": len(gullies.inside), "MEASURED_COUNT": measured}

@@ -9,11 +9,12 @@ from ....algorithms.debris.schemes import Screening, melton_ratio, usgs_m1, wilf
 from ....algorithms.debris.scoring import Rule, ScoringTable
 from ....algorithms.errors import InputError
 from ....algorithms.values import as_text, numbers_in, split_list
+from ...layers.measurements import number_table
 from ...layers.outputs import Outputs
 from ...layers.tables import Column, Table
 from ...layers.vectors import VectorInput
 from ..run import Run
-from .columns import code_column, flag_column, grade_style, gully_input, label_column, number_table
+from .columns import code_column, flag_column, grade_style, gully_input, label_column, refuse_twin
 from .screen import MINUTES
 
 _TITLES = {
@@ -83,6 +84,7 @@ def _scored(run: Run, source: VectorInput) -> Screening:
         raise InputError("This scheme needs a scoring table in SCORES, and CLASS_LIMITS.")
     limits = numbers_in(run.text("CLASS_LIMITS"), "CLASS_LIMITS")
     table = ScoringTable(_rules(scores, source), limits, split_list(run.text("CLASS_NAMES")))
+    run.note(f"Classes begin at these totals: {'; '.join(f'{limit:g}' for limit in limits)}.")
     return table.screen(
         {
             name: source.columns([name])[0]
@@ -138,7 +140,6 @@ def _numbers(run: Run, source: VectorInput, parameter: str, usual: str = "") -> 
                 f'This scheme needs {parameter}. Choose it from the fields of "{source.name()}": '
                 f"{', '.join(source.fields().names())}."
             )
-        if source.fields().lookupField(f"{usual}_2") >= 0:
-            raise InputError(f'"{usual}" and "{usual}_2" could both be {parameter}. Choose one.')
+        refuse_twin(source, usual, parameter)
         run.note(f'{parameter} was taken to be "{usual}".')
     return number_table(source, [run.text(parameter) or usual])[:, 0]

@@ -21,8 +21,8 @@ from ....algorithms.terrain.bands import BANDS
 from ...layers.frame import Frame, Located
 from ...layers.raster_input import RasterBand, data_bands, single_band
 from ...layers.vectors import VectorInput
+from ..dem_input import read_dem
 from ..run import Run
-from .dem_input import read_dem
 
 
 class FactorInputs:

@@ -2,8 +2,6 @@
 
 from .. import parameters as p
 
-DEM_UNITS = {"As the DEM or its CRS says": None, "Metres": 1.0, "Feet": 0.3048}
-
 
 def factor_parameters() -> list[p.Parameter]:
     """Every kind of factor; each is optional."""
@@ -56,16 +54,6 @@ def factor_parameters() -> list[p.Parameter]:
                 "ndvi_2024=ndvi; roads_new=roads. Or list one name for each numeric raster, class "
                 "raster, class field and distance layer, in that order.",
             ),
-            dem_unit_parameter(),
+            p.dem_unit(),
         ),
     ]
-
-
-def dem_unit_parameter() -> p.Parameter:
-    """In the order of `DEM_UNITS`."""
-    return p.choice(
-        "DEM_UNIT",
-        "Unit of the DEM's heights",
-        "By default the band's own unit, else feet in a CRS in feet, else metres.",
-        list(DEM_UNITS),
-    )

@@ -6,9 +6,9 @@ from ....algorithms.landslide.study import HazardStudy
 from ....algorithms.modelfile import save_model
 from ...layers.outputs import Outputs
 from ...reports.landslide.grid_findings import GridFindings
+from ..dem_input import read_dem
 from ..run import Run
 from .assessment_io import deliver, read_assessor
-from .dem_input import read_dem
 from .factor_inputs import FactorInputs
 from .inventory_input import InventoryInput
 from .map_outputs import MapWriter

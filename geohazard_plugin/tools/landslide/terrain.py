@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 from .. import parameters as p
 from ..base import Tool
-from .factor_parameters import dem_unit_parameter
 
 if TYPE_CHECKING:
     from ...layers.outputs import Outputs
@@ -33,7 +32,7 @@ class TerrainFactorsTool(Tool):
         yield p.choices(
             "BANDS", "Factors", "A number in a name is the window's width in cells.", _BANDS
         )
-        yield from p.advanced(dem_unit_parameter())
+        yield from p.advanced(p.dem_unit())
         yield p.raster_output("OUTPUT", "Terrain factors", "A named band each.", optional=False)
 
     def execute(self, run: "Run", outputs: "Outputs") -> dict[str, float | None]:

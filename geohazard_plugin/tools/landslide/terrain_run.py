@@ -11,8 +11,8 @@ from ...layers.frame import Frame
 from ...layers.outputs import Outputs
 from ...layers.raster_output import RasterWriter
 from ...layers.styles import save_grey_style
+from ..dem_input import read_dem
 from ..run import Run
-from .dem_input import read_dem
 
 
 def derive_terrain(run: Run, outputs: Outputs) -> dict[str, float | None]:

@@ -15,8 +15,8 @@ from ....algorithms.landslide.units import (
 )
 from ....algorithms.values import Grade, grades_of, split_list
 from ...layers.frame import Frame
+from ...layers.measurements import number_table
 from ...layers.outputs import Outputs
-from ...layers.raster_input import HUGE, VOID_MARKERS
 from ...layers.styles import class_style, grade_legend
 from ...layers.tables import Column, Table
 from ...layers.vectors import VectorInput
@@ -69,19 +69,14 @@ def _factor_table(run: Run, source: VectorInput) -> tuple[list[Factor], Floats]:
         str.casefold, names
     ):
         raise InputError(f'"{answer}" is what is to be predicted. Take it out of the factors.')
-    columns, rows = source.columns(names), []
-    if len(columns[0]) > MOST_UNITS:
-        raise InputError(f'"{source.name()}" has more than {MOST_UNITS:,} units. Split the area.')
     factors = [*map(Factor, numeric), *RAIN_FACTORS[: len(rain)]]
-    for name, column in zip([*numeric, *rain], columns, strict=False):
-        numbers = source.numbers(name, column)
-        rows.append(
-            np.where(np.isin(numbers, VOID_MARKERS) | (abs(numbers) > HUGE), np.nan, numbers)
-        )
-    for name, column in zip(categories, columns[len(rows) :], strict=True):
+    rows = list(number_table(source, [*numeric, *rain]).T) if factors else []
+    for name, column in zip(categories, source.columns(categories), strict=True):
         factor, places = category_of(name, column)
         factors.append(factor)
         rows.append(np.where(places < 0, np.nan, places))
+    if len(rows[0]) > MOST_UNITS:
+        raise InputError(f'"{source.name()}" has more than {MOST_UNITS:,} units. Split the area.')
     return factors, np.column_stack(rows)
 
 

@@ -67,7 +67,7 @@ def test_a_catchment_that_may_go_on_beyond_the_dem_gets_no_indicators(fault):
     elif fault == "void":
         heights[15, 20] = np.nan
     else:  # only the middle of the plateau borders on the valley, so no edge cell drains into it
-        heights = np.pad(heights, ((20, 0), (0, 0)), constant_values=0)
+        heights = np.pad(heights, ((20, 0), (0, 0)), constant_values=10)
         heights[:23, 20:45] = 1500
     outlet = centres((len(heights) - 10, CHANNEL))
     gullies = survey(heights).at_outlets(outlet, rasters=[("z", array_reader(heights))])

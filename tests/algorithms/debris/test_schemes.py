@@ -56,7 +56,7 @@ def test_a_scoring_table_adds_ranges_classes_and_ready_scores():
     rules = [
         Rule(1, "area", 2, 5, 7, 0.1),
         Rule(2, "area", 0, 2, 1),
-        Rule(3, "rock", score=0.7, value="Shale"),
+        Rule(3, "rock", score=0.7, weight=1, value="Shale"),
         Rule(4, "rock", score=0, value="granite"),
         Rule(5, "own", weight=2),
     ]

@@ -163,12 +163,49 @@ def test_melton_classes_from_relief_and_area(tmp_path):
 
 def test_a_scoring_table_is_read_and_a_misspelt_heading_refused(tmp_path):
     rules = (
-        "Indicator,min,max,value,score,weight,why\nA,,2,,1,10,x\na,2,inf,,3,,\nrock,,,shale,5,,\n"
+        "Indicator,min,max,value,score,weight,why\nA,,2,,1,10,x\na,2,inf,,3,,\nrock,,,shale,5,1,\n"
     )
     scheme = {"SCHEME": 2, "SCORES": str(tmp_path / "rules.csv"), "CLASS_LIMITS": "20"}
     (tmp_path / "rules.csv").write_text(rules)
     rows = screen(tmp_path, "a,rock\n1,Shale\n2,shale\n", **scheme, CLASS_NAMES="low, high")
     assert [(row["score"], row["class_name"]) for row in rows] == [(15, "low"), (35, "high")]
+    with pytest.raises(QgsProcessingException, match="totals run from 15 to 35"):
+        screen(tmp_path, "a,rock\n1,Shale\n", **scheme | {"CLASS_LIMITS": "20,5000"})
+    (tmp_path / "rules.csv").write_text(rules.replace("5,1,", "5,,"))
+    with pytest.raises(QgsProcessingException, match='"rock" has no weight'):
+        screen(tmp_path, "a,rock\n1,Shale\n", **scheme)
     (tmp_path / "rules.csv").write_text(rules.replace("weight", "wieght"))
     with pytest.raises(QgsProcessingException, match='the field "wieght"'):
         screen(tmp_path, "a,rock\n1,shale\n", **scheme)
+
+
+def test_nested_twins_with_random_grades_do_not_pass_for_skill(tmp_path):
+    rng, west = np.random.default_rng(0), np.arange(15).repeat(2) * 100
+    values = rng.normal(size=(15, 4)).repeat(2, axis=0) + rng.normal(0, 0.01, (30, 4))
+    columns = dict(zip("abcd", values.T.tolist(), strict=True))
+    columns |= {"grade": (rng.permutation(15) % 3 + 1).repeat(2).tolist(), "snap_m": [0.0] * 30}
+    catchments = shapely.box(west, 0, west + 50, np.tile([90, 100], 15))
+    flags = ["ambiguous snap"] + [None] * 29
+    layer = write_vector(tmp_path / "in.gpkg", catchments, "EPSG:32633", flag=flags, **columns)
+    settings = {"FIELDS": list("abcd"), "GRADE_FIELD": "grade", "REPORT": str(tmp_path / "r.html")}
+    results = run_tool("debrisflowgrade", INPUT=layer, OUTPUT="memory:", **settings)
+    assert results["ACCURACY"] < 0.65
+    assert "flagged when they were measured (row 1)" in report_text(results["REPORT"])
+
+
+def test_applying_pairs_names_first_and_refuses_stale_twins(grade, tmp_path):
+    model = str(tmp_path / "model.json")
+    _, trained = grade(FOLDS=0, MODEL=model)
+
+    def apply(name, columns, **settings):
+        layer = write_vector(tmp_path / f"{name}.gpkg", [None] * 40, None, **columns)
+        output = str(tmp_path / "applied.gpkg")
+        results = run_tool("debrisflowapply", MODEL=model, INPUT=layer, OUTPUT=output, **settings)
+        return [row["prob_1"] for row in read_vector(results["OUTPUT"])[1]]
+
+    area, b, c, d = TABLE.T.tolist()
+    shuffled = {"b": b, "area": area, "d": d, "c": c}
+    expected = [row["prob_1"] for row in trained]
+    assert apply("renamed", shuffled, FIELDS=list(shuffled)) == pytest.approx(expected)
+    with pytest.raises(QgsProcessingException, match='"b" and "b_2"'):
+        apply("twins", {"面积": area, "b": c, "b_2": b, "c": c, "d": d})

@@ -102,3 +102,11 @@ def test_the_samples_go_from_a_dem_to_grades_and_a_cut_gully_gets_none(tmp_path)
     scheme = {"SCHEME": 2, "SCORES": scores, "CLASS_LIMITS": "8, 12"}
     scored = run_tool("debrisflowscreen", INPUT=gullies, **scheme, OUTPUT="memory:")["OUTPUT"]
     assert {feature["class"] for feature in scored.getFeatures()} == {1, 2, 3}
+
+
+def test_a_zero_collar_and_rasters_with_like_names_are_refused(tmp_path):
+    rain = [write_raster(tmp_path / f"rainfall_1{n}.tif", valley(), TRANSFORM, CRS) for n in "0h"]
+    with pytest.raises(QgsProcessingException, match="distinct ones"):
+        measure(tmp_path, valley(), [OUTLET], RASTERS=rain)
+    with pytest.raises(QgsProcessingException, match="Set 0 as its nodata"):
+        measure(tmp_path, valley() * (np.arange(67) > 9), str(tmp_path / "outlets.gpkg"))
