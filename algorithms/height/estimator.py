@@ -10,18 +10,20 @@ from ..arrays import Floats, Integers, Mask
 from ..errors import InputError
 from ..kriging.estimator import FEWEST_FOR_ERRORS, Kriging
 from ..kriging.neighbourhoods import MOST_EXACT
-from ..kriging.surface import Prediction
+from ..kriging.surface import KrigingSurface, Prediction
+from ..kriging.system import design
 from ..progress import SILENT, Progress
 from .classic import fit_polynomial
 from .methods import MARK_LIMITS, Method
 from .network import Marks, Network
 from .rivals import Rival, fit_rival
-from .surface import AnomalySurface
+from .surface import AnomalySurface, Hedge
 
 LEAST_ERROR = 0.001
 """No GPS height is better than this, in metres, however well the marks agree."""
 _FEWEST_FOR_HEIGHT, _LEAST_RELIEF = 15, 10.0  # marks; standard deviation of their heights, metres
 _LEAST_RATIO, _FALSE_ALARM, _MOST_REJECTED = 3.5, 0.02, 0.1
+_MOST_HEDGED = 200
 _TILT, _TILT_ON_GEOID = 5e-5, 1e-5  # deflections of the vertical of 10″ and 2″
 
 
@@ -80,10 +82,11 @@ class HeightAnomaly:
         self.marks_ = final.marks
         kriging = final.kriging.solve(progress.part(middle, 1)).surface_ if final.kriging else None
         rival, residuals = self._rival(marks, final, progress.part(middle, 1))
-        heights = final.marks.heights
+        heights, network = final.marks.heights, Network.of(final.marks.positions)
         self.surface_ = AnomalySurface(
-            Network.of(final.marks.positions),
+            network,
             kriging,
+            self._hedge(final.marks, network, kriging, progress.muted()) if kriging else None,
             rival,
             () if heights is None else (float(heights.min()), float(heights.max())),
             _TILT_ON_GEOID if self.on_geoid else _TILT,
@@ -144,6 +147,21 @@ class HeightAnomaly:
         predicted, errors = kriging.leave_one_out(progress.muted())
         residuals = everything.values[rows] - predicted[labels]
         return _Round(rows, marks, labels, kriging, residuals, errors[labels])
+
+    def _hedge(
+        self, marks: Marks, network: Network, main: KrigingSurface, progress: Progress
+    ) -> Hedge | None:
+        """Half of the say outside the network, unless the trend explains all but the noise."""
+        terms = design(main.sites)
+        rest = marks.values - terms @ np.linalg.lstsq(terms, marks.values, rcond=None)[0]
+        unexplained = float(rest @ rest) / max(len(marks) - 4, 1)
+        noise = sum(m.share * m.process.scale * m.process.noise for m in main.members)
+        if unexplained <= noise:
+            return None
+        outer = marks.take(np.argsort(network.from_edge(marks.positions))[:_MOST_HEDGED])
+        level = Kriging(max(self.measurement_error, LEAST_ERROR), with_trend=False)
+        level.fit(outer.positions, outer.values, None, progress)
+        return Hedge(level.surface_, (1 - noise / unexplained) / 2)
 
     def _rival(self, rows: Marks, fit: _Round, progress: Progress) -> tuple[Rival | None, Floats]:
         """The surface that replaces kriging's, if any, and the leave-one-out residuals."""

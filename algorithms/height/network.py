@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from ..arrays import Floats, Integers, Mask
-from ..kriging.neighbourhoods import typical_spacing
+from ..kriging.neighbourhoods import principal_axes, typical_spacing
 
 SAME_MARK = 0.5  # metres
 _CORRIDOR = 0.05  # width over length
@@ -73,8 +73,7 @@ class Network:
     def of(cls, positions: Floats) -> "Network":
         """The network of these marks."""
         centre, spacing = positions.mean(axis=0), typical_spacing(positions)
-        axes = np.linalg.eigh((positions - centre).T @ (positions - centre))[1][:, ::-1]
-        length, width = np.ptp(positions @ axes, axis=0).tolist()
+        axes, (length, width) = principal_axes(positions)
         margin = np.clip(spacing / 10, 1, _MOST_MARGIN)
         hull = shapely.multipoints(positions).convex_hull.buffer(margin, quad_segs=2).convex_hull
         outline = shapely.get_coordinates(shapely.orient_polygons(hull))
@@ -102,6 +101,17 @@ class Network:
         for east, north, limit in self.sides:
             outside |= positions[:, 0] * east + positions[:, 1] * north > limit
         return outside
+
+    def from_edge(self, positions: Floats) -> Floats:
+        """Metres from the outline, on either side of it."""
+        squares = np.full(len(positions), np.inf)
+        for start, side in zip(self.outline, np.diff(self.outline, axis=0), strict=False):
+            east, north = (positions - start).T
+            share = np.clip((east * side[0] + north * side[1]) / (side @ side), 0, 1)
+            squares = np.fmin(
+                squares, (east - share * side[0]) ** 2 + (north - share * side[1]) ** 2
+            )
+        return np.sqrt(squares)
 
     @cached_property
     def sides(self) -> Floats:

@@ -11,6 +11,33 @@ from ..progress import SILENT, Progress
 from .network import Network
 from .rivals import Rival
 
+_AT_ONCE = 8192
+
+
+@dataclass(frozen=True, eq=False)
+class Hedge:
+    """A surface without tilt or height term, which takes up to ``share`` outside the network.
+
+    The marks show how to interpolate, but not whether a trend goes on beyond them.
+    """
+
+    surface: KrigingSurface
+    share: float
+
+    def blend(
+        self, main: Prediction, network: Network, positions: Floats, with_errors: bool
+    ) -> Prediction:
+        """The mean and the deviation of the mixture. It sets in smoothly from the outline."""
+        rows, (values, errors) = network.outside(positions), np.array(main)
+        beyond = network.from_edge(positions[rows]) / network.spacing
+        shares = self.share * (1 - np.exp(-(beyond**2) / 2))
+        level, doubts = self.surface.predict(positions[rows], None, with_errors)
+        gaps = level - values[rows]
+        values[rows] += shares * gaps
+        variances = (1 - shares) * (errors[rows] ** 2 + shares * gaps**2) + shares * doubts**2
+        errors[rows] = np.sqrt(variances)
+        return Prediction(values, errors)
+
 
 @dataclass(frozen=True, eq=False)
 class AnomalySurface:
@@ -28,6 +55,7 @@ class AnomalySurface:
 
     network: Network
     kriging: KrigingSurface | None
+    hedge: Hedge | None
     rival: Rival | None
     heights: tuple[float, ...]
     unknown_tilt: float
@@ -49,10 +77,18 @@ class AnomalySurface:
         if self.kriging is not None and (with_errors or self.rival is None):
             covariate = heights if self.heights else None
             values, errors = self.kriging.predict(positions, covariate, with_errors, progress)
+            for part in chunks(len(positions), _AT_ONCE):
+                if self.hedge is None:
+                    break
+                progress(1)
+                main = Prediction(values[part], errors[part])
+                values[part], errors[part] = self.hedge.blend(
+                    main, self.network, positions[part], with_errors
+                )
             errors = np.hypot(errors, self.unknown_tilt * self.network.aside(positions))
         if self.rival is not None:
             kriged, values = values, np.empty(len(positions))
-            for part in chunks(len(positions), 4096):
+            for part in chunks(len(positions), _AT_ONCE):
                 progress(1)
                 values[part] = self.rival.at(positions[part])
             # The expected squared error of any prediction, given what the marks show.

@@ -3,21 +3,22 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import block_diag
 from scipy.special import softmax
 
 from ..arrays import Floats
 from ..errors import InputError
 from ..progress import SILENT, Progress
 from .kernels import Kernel, plain_kernels
-from .neighbourhoods import MOST_EXACT, Neighbourhoods, halves, typical_spacing
-from .spectrum import NOISES, Spectrum, likelihood, trend_variances
+from .neighbourhoods import MOST_EXACT, Neighbourhoods, halves, principal_axes, typical_spacing
+from .spectrum import NO_TREND, NOISES, Spectrum, likelihood, trend_variances
 from .surface import KrigingSurface, Member, Prediction, Scaling
 from .system import Process, System, solve
 
 MOST_SITES = 15_000
 FEWEST_FOR_ERRORS = 5
 _BLOCK, _BLOCKS = 150, 5
-_MOST_MEMBERS, _MEMBER_SITES = 10, 1200  # predicting costs in proportion to members times sites
+_MOST_MEMBERS, _MEMBER_SITES = 6, 1200  # predicting costs in proportion to members times sites
 _LEAST_SHARE = 0.005
 _SLIGHT = np.array([1, 1, 1e-3])  # trend variances below these hardly matter
 
@@ -40,6 +41,9 @@ class Kriging:
     ----------
     least_noise
         The least standard error of an observation, in the values' unit.
+    with_trend
+        Without one, only plain Matérn 3/2 kernels are tried. Far from the data, that surface
+        returns to a constant.
 
     Examples
     --------
@@ -50,8 +54,8 @@ class Kriging:
     [825.0]
     """
 
-    def __init__(self, least_noise: float = 0.0) -> None:
-        self.least_noise = least_noise
+    def __init__(self, least_noise: float = 0.0, with_trend: bool = True) -> None:
+        self.least_noise, self.with_trend = least_noise, with_trend
 
     def fit(
         self,
@@ -95,16 +99,21 @@ class Kriging:
         if not (np.isfinite(table).all() and np.isfinite(values).all()):
             raise InputError("Interpolation needs a position and a value for every point.")
         size, with_covariate = _diameter(positions) or 1.0, bool(np.ptp(third))
-        unit = np.array([size, size, third.std() if with_covariate else 1.0])
-        self._scaling = Scaling(table.mean(axis=0), unit)
+        axes, (length, width) = principal_axes(positions)
+        matrix = block_diag(axes / size, 1 / third.std() if with_covariate else 1.0)
+        self._scaling = Scaling(table.mean(axis=0), matrix)
         self._sites, self._values = self._scaling.sites(positions, third), values
-        self._trends = trend_variances(with_covariate)
+        trends = trend_variances(with_covariate, width / (length or 1.0))
+        self._trends = trends if self.with_trend else NO_TREND
         self._floor = max(self.least_noise, 1e-9 * np.abs(values).max(), 1e-30)
 
         blocks = halves(positions, len(values) if len(values) <= MOST_EXACT else _BLOCK)
         self._blocks = blocks[:: -(-len(blocks) // _BLOCKS)]
         diameter = np.mean([_diameter(self._sites[block, :2]) for block in self._blocks])
         kernels = plain_kernels(float(diameter) or 1.0, typical_spacing(self._sites[:, :2]))
+        if not self.with_trend:
+            self._candidates = self._assess([k for k in kernels if k.order == 3], progress)
+            return self
         self._candidates = self._assess(kernels, progress.part(0, 0.7))
         best = [self._candidates[n].kernel for n in np.argsort(-self._shares().sum((1, 2)))[:2]]
         variants = [variant for kernel in best for variant in kernel.variants(with_covariate)]

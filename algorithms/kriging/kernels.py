@@ -1,6 +1,7 @@
 """Matérn correlation between sites.
 
-A site is a row of three numbers, each of the order of 1: east, north and a covariate.
+A site is a row of three numbers, each of the order of 1: along the network, across it, and a
+covariate.
 """
 
 import math

@@ -20,6 +20,13 @@ def halves(positions: Floats, most: int) -> list[Integers]:
     return groups
 
 
+def principal_axes(positions: Floats) -> tuple[Floats, list[float]]:
+    """Unit vectors along and across the positions, as columns, and their extent along each."""
+    centred = positions - positions.mean(axis=0)
+    axes = np.linalg.eigh(centred.T @ centred)[1][:, ::-1]
+    return axes, np.ptp(centred @ axes, axis=0).tolist()
+
+
 def typical_spacing(positions: Floats) -> float:
     """The median distance from a position to its nearest neighbour; 0 if there is but one."""
     distinct = np.unique(positions, axis=0)

@@ -15,14 +15,21 @@ from .kernels import Kernel
 
 NOISES = np.geomspace(1e-7, 10, 17)
 _ABSENT = 1e-9
-_TILTS = (_ABSENT, 3.0, 100.0, 1e6)
+_TILTS, _FREE_TILT = (3.0, 100.0), 1e7
 _EFFECTS = (_ABSENT, 0.001, 0.03, 1.0)
+NO_TREND = np.full((1, 3), _ABSENT)
 
 
-def trend_variances(with_covariate: bool) -> Floats:
-    """The prior variances of the east, north and covariate terms: a row per trend."""
+def trend_variances(with_covariate: bool, aspect: float) -> Floats:
+    """The prior variances of the slopes along, across and with the covariate: a row per trend.
+
+    ``aspect`` is the network's width over its length. The narrower it is, the more evidence a tilt
+    across it needs.
+    """
+    tilts = [(tilt, max(tilt * aspect**2, _ABSENT)) for tilt in _TILTS]
+    tilts += [(_ABSENT, _ABSENT), (_FREE_TILT, _FREE_TILT)]
     effects = _EFFECTS if with_covariate else (_ABSENT,)
-    return np.array([(tilt, tilt, effect) for tilt, effect in product(_TILTS, effects)])
+    return np.array([(*tilt, effect) for tilt, effect in product(tilts, effects)])
 
 
 def likelihood(

@@ -29,12 +29,12 @@ class Scaling:
     """How east, north and the covariate become a site."""
 
     centre: Floats
-    unit: Floats
+    matrix: Floats
 
     def sites(self, positions: Floats, covariate: Floats | None) -> Floats:
         """Without a covariate, its average is taken."""
         third = np.full(len(positions), self.centre[2]) if covariate is None else covariate
-        return (np.column_stack([positions, third]) - self.centre) / self.unit
+        return (np.column_stack([positions, third]) - self.centre) @ self.matrix
 
 
 @dataclass(frozen=True, eq=False)
