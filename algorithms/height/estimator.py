@@ -91,8 +91,10 @@ class HeightAnomaly:
             () if heights is None else (float(heights.min()), float(heights.max())),
             _TILT_ON_GEOID if self.on_geoid else _TILT,
         )
-        values, self.errors_ = self.surface_.predict(marks.positions, marks.heights)
-        self.residuals_ = marks.values - values
+        self.residuals_, self.errors_ = np.empty((2, len(marks)))
+        rejected = marks.take(~self.used_)
+        values, self.errors_[~self.used_] = self.predict(rejected.positions, rejected.heights)
+        self.residuals_[~self.used_] = rejected.values - values
         self.residuals_[final.rows] = residuals
         self.errors_[final.rows] = np.hypot(final.errors, residuals - final.residuals)
         same = first is final

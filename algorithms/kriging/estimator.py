@@ -9,7 +9,7 @@ from scipy.special import softmax
 from ..arrays import Floats
 from ..errors import InputError
 from ..progress import SILENT, Progress
-from .kernels import Kernel, plain_kernels
+from .kernels import LENGTHS, Kernel, plain_kernels
 from .neighbourhoods import MOST_EXACT, Neighbourhoods, halves, principal_axes, typical_spacing
 from .spectrum import NO_TREND, NOISES, Spectrum, likelihood, trend_variances
 from .surface import KrigingSurface, Member, Prediction, Scaling
@@ -112,11 +112,15 @@ class Kriging:
         diameter = np.mean([_diameter(self._sites[block, :2]) for block in self._blocks])
         kernels = plain_kernels(float(diameter) or 1.0, typical_spacing(self._sites[:, :2]))
         if not self.with_trend:
-            self._candidates = self._assess([k for k in kernels if k.order == 3], progress)
+            self._candidates = self._assess([k for k in kernels if k.order == 3][::2], progress)
             return self
-        self._candidates = self._assess(kernels, progress.part(0, 0.7))
-        best = [self._candidates[n].kernel for n in np.argsort(-self._shares().sum((1, 2)))[:2]]
-        variants = [variant for kernel in best for variant in kernel.variants(with_covariate)]
+        # Every other length first; then those next to the best.
+        coarse = [kernel for kernel in kernels if kernels.index(kernel) % LENGTHS % 2 == 0]
+        self._candidates = self._assess(coarse, progress.part(0, 0.5))
+        near = {kernels.index(c.kernel) + step for c in self._best(2) for step in (-1, 1)}
+        between = [k for n, k in enumerate(kernels) if n in near and k not in coarse]
+        self._candidates += self._assess(between, progress.part(0.5, 0.7))
+        variants = self._best(1)[0].kernel.variants(with_covariate)
         self._candidates += self._assess(variants, progress.part(0.7, 1))
         return self
 
@@ -147,14 +151,15 @@ class Kriging:
     def leave_one_out(self, progress: Progress = SILENT) -> Prediction:
         """Each of three or more observations as the others predict it.
 
-        In a small network the candidates are weighed anew without it, so that a blunder cannot
-        hide behind the noise that it adds. In a large one, its neighbourhood predicts it.
+        In a small network the likeliest kernels and all their settings are weighed anew without
+        it, so that a blunder cannot hide behind the noise that it adds. In a large one, its
+        neighbourhood predicts it.
         """
         count = len(self._values)
         if count > MOST_EXACT:
             residuals, variances = self._leave_out_locally(progress)
         else:
-            parts = [c.spectrum.leave_one_out(self._floor) for c in self._candidates]
+            parts = [c.spectrum.leave_one_out(self._floor) for c in self._best(_MOST_MEMBERS)]
             costs, each, spreads = (np.reshape(p, (-1, count)) for p in zip(*parts, strict=True))
             shares = softmax(-costs, axis=0)
             residuals = (shares * each).sum(axis=0)
@@ -175,6 +180,9 @@ class Kriging:
             cost, scale = likelihood(squares, volume, freedom, self._floor)
             candidates.append(_Candidate(kernel, spectra[0], cost, scale))
         return candidates
+
+    def _best(self, count: int) -> list[_Candidate]:
+        return [self._candidates[n] for n in np.argsort(-self._shares().sum((1, 2)))[:count]]
 
     def _shares(self) -> Floats:
         return softmax(-np.array([candidate.cost for candidate in self._candidates]))

@@ -12,6 +12,7 @@ from scipy.spatial.distance import cdist
 
 from ..arrays import Floats
 
+LENGTHS = 7
 _STRETCH = 1.3
 _VARYING = 0.09
 
@@ -71,5 +72,5 @@ def plain_kernels(diameter: float, spacing: float) -> list[Kernel]:
     return [
         Kernel(order, diameter * 0.04 * 2**step, spacing / 4)
         for order in (1, 3, 5)
-        for step in range(7)
+        for step in range(LENGTHS)
     ]

@@ -5,6 +5,7 @@ and noise. Each variance is given relative to the field's. A *setting* is one no
 pair of trend variances; arrays over settings are shaped (noise levels, trends).
 """
 
+from functools import lru_cache
 from itertools import product
 
 import numpy as np
@@ -18,6 +19,7 @@ _ABSENT = 1e-9
 _TILTS, _FREE_TILT = (3.0, 100.0), 1e7
 _EFFECTS = (_ABSENT, 0.001, 0.03, 1.0)
 NO_TREND = np.full((1, 3), _ABSENT)
+_contrasts = lru_cache(8)(helmert)
 
 
 def trend_variances(with_covariate: bool, aspect: float) -> Floats:
@@ -57,7 +59,7 @@ class Spectrum:
     """
 
     def __init__(self, kernel: Kernel, sites: Floats, values: Floats, trends: Floats) -> None:
-        contrasts = helmert(len(sites))  # blind to the constant
+        contrasts = _contrasts(len(sites))  # blind to the constant
         roots, vectors = np.linalg.eigh(contrasts @ kernel.between(sites, sites) @ contrasts.T)
         self._basis = contrasts.T @ vectors
         self._gains = 1 / (np.maximum(roots, 0) + NOISES[:, None])
@@ -65,12 +67,12 @@ class Spectrum:
         sums = (self._gains[:, None, :] * self._terms.T) @ self._terms
         # The trend is of rank three, so Woodbury's identity adds it to the decomposition.
         normal = sums[:, None, :3, :3] + np.eye(3) / trends[:, None, :]
-        self._inverse = np.linalg.inv(normal)
+        self._inverse, determinants = _invert(normal)
         self.slopes = (self._inverse @ sums[:, None, :3, 3:])[..., 0]
         total = sums[:, 3, 3:]
         explained = (self.slopes * sums[:, None, :3, 3]).sum(axis=2)
         self.squares = np.maximum(total - explained, 1e-14 * total)
-        self.volume = np.linalg.slogdet(normal)[1] + np.log(trends).sum(axis=1)
+        self.volume = np.log(determinants) + np.log(trends).sum(axis=1)
         self.volume -= np.log(self._gains).sum(axis=1, keepdims=True)
 
     def coefficients(self, shares: Floats) -> Floats:
@@ -96,3 +98,23 @@ class Spectrum:
             least_noise,
         )
         return cost, residuals, scale / precision
+
+
+def _invert(matrices: Floats) -> tuple[Floats, Floats]:
+    """Inverses and determinants of positive definite 3 × 3 matrices, by Cholesky's steps.
+
+    LAPACK would spend longer on being called for each than this takes for all.
+    """
+    (a, b, c), (_, d, e), (_, _, f) = np.moveaxis(matrices, (2, 3), (0, 1))
+    p, q = b / a, c / a
+    second = np.maximum(d - p * b, 1e-15 * d)
+    r = (e - p * c) / second
+    third = np.maximum(f - q * c - r * r * second, 1e-15 * f)
+    s = p * r - q
+    corner, side, middle = (
+        1 / a + p * p / second + s * s / third,
+        -p / second - s * r / third,
+        1 / second + r * r / third,
+    )
+    rows = [corner, side, s / third, side, middle, -r / third, s / third, -r / third, 1 / third]
+    return np.stack(rows, axis=-1).reshape(matrices.shape), a * second * third

@@ -1,4 +1,4 @@
-"""Extrapolation: the outermost fifth of each network is held out, beside a plain Gaussian process."""
+"""Extrapolation: each network's outermost fifth held out, beside a plain Gaussian process."""
 
 from functools import partial
 

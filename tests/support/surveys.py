@@ -85,7 +85,7 @@ class SurveyFiles:
         lon, lat = np.meshgrid(116.01 + 0.02 * np.arange(35), 25.59 - 0.02 * np.arange(35))
         xy = Transformer.from_crs(4326, CRS, always_xy=True).transform(lon.ravel(), lat.ravel())
         values = self.ground.geoid(np.column_stack(xy) - ORIGIN).reshape(lon.shape)
-        path = self.folder / f"geoid{west}.tif"
+        path = self.folder / f"geoid{west:.0f}_{round(west % 1 * 100)}.tif"
         return write_raster(path, values, (west, 0.02, 0, 25.6, 0, -0.02), "EPSG:4326")
 
     def fit(self, **changes):
