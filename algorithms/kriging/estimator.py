@@ -42,7 +42,7 @@ class Kriging:
     least_noise
         The least standard error of an observation, in the values' unit.
     with_trend
-        Without one, only plain Matérn 3/2 kernels are tried. Far from the data, that surface
+        Without one, only plain Matérn 5/2 kernels are tried. Far from the data, that surface
         returns to a constant.
 
     Examples
@@ -112,7 +112,7 @@ class Kriging:
         diameter = np.mean([_diameter(self._sites[block, :2]) for block in self._blocks])
         kernels = plain_kernels(float(diameter) or 1.0, typical_spacing(self._sites[:, :2]))
         if not self.with_trend:
-            self._candidates = self._assess([k for k in kernels if k.order == 3][::2], progress)
+            self._candidates = self._assess([k for k in kernels if k.order == 5][1:], progress)
             return self
         # Every other length first; then those next to the best.
         coarse = [kernel for kernel in kernels if kernels.index(kernel) % LENGTHS % 2 == 0]
