@@ -22,7 +22,7 @@ from .surface import AnomalySurface, Hedge
 LEAST_ERROR = 0.001
 """No GPS height is better than this, in metres, however well the marks agree."""
 _FEWEST_FOR_HEIGHT, _LEAST_RELIEF = 15, 10.0  # marks; standard deviation of their heights, metres
-_LEAST_RATIO, _FALSE_ALARM, _MOST_REJECTED = 3.5, 0.02, 0.1
+_LEAST_RATIO, _FALSE_ALARM, _MOST_REJECTED = 4.0, 0.02, 0.1
 _MOST_HEDGED = 200
 _TILT, _TILT_ON_GEOID = 5e-5, 1e-5  # deflections of the vertical of 10″ and 2″
 

@@ -12,6 +12,7 @@ from .network import Network
 from .rivals import Rival
 
 _AT_ONCE = 8192
+_ONSET = 0.07  # of the network's length: the hedge's ramp where marks are clustered
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +30,7 @@ class Hedge:
     ) -> Prediction:
         """The mean and the deviation of the mixture. It sets in smoothly from the outline."""
         rows, (values, errors) = network.outside(positions), np.array(main)
-        beyond = network.from_edge(positions[rows]) / network.spacing
+        beyond = network.from_edge(positions[rows]) / max(network.spacing, _ONSET * network.length)
         shares = self.share * (1 - np.exp(-(beyond**2) / 2))
         level, doubts = self.surface.predict(positions[rows], None, with_errors)
         gaps = level - values[rows]
