@@ -13,7 +13,8 @@ from .parallel import chunks
 from .progress import SILENT, Progress
 
 _MOST_STEPS = 40
-_SETTLED = 3e-4  # a step that gains less than this share of the loss is the last
+_SETTLED = 3e-4  # a gain under this share of the loss leaves two more steps, on the same Hessian
+_SUMMED_ROWS = 512  # rows added up in float32; longer sums would show the number of BLAS threads
 _ROWS = 4096  # rows whose share of the Hessian is formed in cache
 
 
@@ -62,10 +63,11 @@ class Logistic:
         floor = np.full(len(solution), -np.inf)
         if rising is not None:
             floor[:width][rising] = 0
-        loss = self._loss(solution)
+        loss, hessian, settled = self._loss(solution), np.zeros(0), 0
         for number in range(_MOST_STEPS):
             progress(1 - 0.6**number)
-            slope, hessian = self.slope(solution), self.hessian(solution)
+            slope = self.slope(solution)
+            hessian = hessian if settled else self.hessian(solution)
             free = (solution > floor) | (slope < 0)
             step = np.zeros_like(solution)
             step[free] = np.linalg.solve(hessian[np.ix_(free, free)], slope[free])
@@ -78,7 +80,8 @@ class Logistic:
                 step /= 2
             else:
                 break
-            if expected < _SETTLED * loss:
+            settled += expected < _SETTLED * loss
+            if settled == 3:
                 break
         return solution
 
@@ -90,7 +93,9 @@ class Logistic:
     def slope(self, solution: Floats) -> Floats:
         """First derivatives of the penalised loss."""
         residuals, _ = self.residuals(solution)
-        pull = residuals.sum(axis=0).astype(np.float32) @ self.design
+        misses, pull = residuals.sum(axis=0).astype(np.float32), np.zeros(self.design.shape[1])
+        for rows in chunks(len(misses), _SUMMED_ROWS):
+            pull += misses[rows] @ self.design[rows]
         return np.append(self.penalty @ solution[: -self.splits] - pull, -residuals.sum(axis=1))
 
     def hessian(self, solution: Floats) -> Floats:

@@ -23,6 +23,7 @@ LEAST_ERROR = 0.001
 """No GPS height is better than this, in metres, however well the marks agree."""
 _FEWEST_FOR_HEIGHT, _LEAST_RELIEF = 15, 10.0  # marks; standard deviation of their heights, metres
 _LEAST_RATIO, _FALSE_ALARM, _MOST_REJECTED = 4.0, 0.02, 0.1
+_SMALL_NETWORK, _SUSPECT_GAIN = 25, 2.5
 _MOST_HEDGED = 200
 _TILT, _TILT_ON_GEOID = 5e-5, 1e-5  # deflections of the vertical of 10″ and 2″
 
@@ -58,6 +59,8 @@ class HeightAnomaly:
         Which rows failed the blunder test, and which were fitted.
     more_blunders_
         Whether rows still fail the test after as many as allowed were left out.
+    suspect_
+        A row that passed the test, but without which the others agree far better; or ``None``.
     residuals_, errors_
         Each row's value less its prediction from the other marks, and the standard error of that.
     residuals_before_
@@ -78,6 +81,7 @@ class HeightAnomaly:
         final = first if self.keep_blunders else last
         self.blunders_ = ~np.isin(np.arange(len(marks)), last.rows)
         self.more_blunders_ = bool(len(_worst(last)))
+        self.suspect_ = self._suspect(marks, last, progress.muted())
         self.used_: Mask = np.isin(np.arange(len(marks)), final.rows)
         self.marks_ = final.marks
         kriging = final.kriging.solve(progress.part(middle, 1)).surface_ if final.kriging else None
@@ -136,6 +140,16 @@ class HeightAnomaly:
             last = self._round(marks, np.delete(last.rows, worst[:room]), progress.muted())
         return first, last
 
+    def _suspect(self, marks: Marks, fit: _Round, progress: Progress) -> int | None:
+        """In a small network a blunder can pass the test, and yet cause nearly all the misfit."""
+        if not FEWEST_FOR_ERRORS + 1 < len(fit.marks) <= _SMALL_NETWORK:
+            return None
+        worst = int(np.argmax(np.abs(fit.residuals) / fit.errors))
+        rest = self._round(marks, fit.rows[fit.labels != fit.labels[worst]], progress)
+        before, after = (np.sqrt(np.mean(each.residuals**2)) for each in (fit, rest))
+        stands_out = abs(fit.residuals[worst]) > 10 * LEAST_ERROR and before > _SUSPECT_GAIN * after
+        return int(fit.rows[worst]) if stands_out else None
+
     def _round(self, everything: Marks, rows: Integers, progress: Progress) -> _Round:
         marks, labels = everything.take(rows).merged()
         heights, count = marks.heights, len(marks)
@@ -147,7 +161,9 @@ class HeightAnomaly:
         kriging = Kriging(max(self.measurement_error, LEAST_ERROR))
         kriging.tune(marks.positions, marks.values, marks.heights, progress)
         predicted, errors = kriging.leave_one_out(progress.muted())
-        residuals = everything.values[rows] - predicted[labels]
+        residuals = (
+            everything.take(rows).departures(marks, labels) + (marks.values - predicted)[labels]
+        )
         return _Round(rows, marks, labels, kriging, residuals, errors[labels])
 
     def _hedge(
@@ -175,7 +191,9 @@ class HeightAnomaly:
             surface, residuals = fit_polynomial(fit.marks, 0 if self.on_geoid else 1)
         else:
             return None, fit.residuals
-        return surface, rows.values[fit.rows] + (residuals - fit.marks.values)[fit.labels]
+        return surface, rows.take(fit.rows).departures(fit.marks, fit.labels) + residuals[
+            fit.labels
+        ]
 
 
 def blunder_ratio(count: int) -> float:

@@ -76,6 +76,8 @@ class HeightModel:
     method: str
     ellipsoidal_datum: str
     levelled_datum: str
+    unit: float = 1.0
+    """The length in metres of the unit that the surveyor's own heights were in."""
 
     def positions(self, places: Floats) -> Floats:
         """Local metres."""

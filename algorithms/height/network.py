@@ -5,13 +5,15 @@ from functools import cached_property
 
 import numpy as np
 import shapely
-from scipy.sparse.csgraph import connected_components
+from scipy.sparse import csr_matrix
+from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
 from scipy.spatial import KDTree
 
 from ..arrays import Floats, Integers, Mask
 from ..kriging.neighbourhoods import principal_axes, typical_spacing
 
 SAME_MARK = 0.5  # metres
+_NEIGHBOURS = 10
 _CORRIDOR = 0.05  # width over length
 _MOST_MARGIN = 100.0  # metres
 
@@ -32,13 +34,34 @@ class Marks:
         heights = None if self.heights is None else self.heights[rows]
         return Marks(self.positions[rows], self.values[rows], heights)
 
+    @cached_property
+    def companion_reach(self) -> float:
+        """Metres within which marks are companions: a fifteenth of the network's longer links."""
+        places = np.unique(self.positions, axis=0)
+        if len(places) < 3:
+            return SAME_MARK
+        lengths, ends = KDTree(places).query(places, min(_NEIGHBOURS, len(places)))
+        starts = np.arange(len(places)).repeat(ends.shape[1])
+        tree = minimum_spanning_tree(csr_matrix((lengths.ravel(), (starts, ends.ravel()))))
+        return max(SAME_MARK, float(np.quantile(tree.data, 0.8)) / 15)
+
+    def departures(self, merged: "Marks", labels: Integers) -> Floats:
+        """Each row's value less its merged mark's, allowing for the network's tilt between them."""
+        centred = merged.positions - merged.positions.mean(axis=0)
+        tilt = np.linalg.lstsq(centred, merged.values - merged.values.mean(), rcond=_CORRIDOR)[0]
+        return (
+            self.values - merged.values[labels] - (self.positions - merged.positions[labels]) @ tilt
+        )
+
     def merged(self) -> tuple["Marks", Integers]:
-        """Repeated observations of a mark averaged, and each row's mark.
+        """Repeated observations and close companions averaged, and each row's mark.
 
         Left apart, a mark's twin would predict it and flatter the leave-one-out errors.
         """
         tree = KDTree(self.positions)
-        _, labels = connected_components(tree.sparse_distance_matrix(tree, SAME_MARK).tocsr())
+        _, labels = connected_components(
+            tree.sparse_distance_matrix(tree, self.companion_reach).tocsr()
+        )
 
         def mean(column: Floats) -> Floats:
             return np.bincount(labels, column) / np.bincount(labels)

@@ -23,7 +23,7 @@ from .estimator import HeightAnomaly
 from .geoid import Geoid
 from .methods import Method
 from .model import Conversion, Flag, HeightModel
-from .network import SAME_MARK, Marks
+from .network import Marks
 from .survey import Survey, refuse_misfit
 
 _MOST_CANDIDATES = 600
@@ -100,7 +100,7 @@ class HeightResult:
         """The check points that stand on a fitted mark."""
         repeated = self.survey.checks.copy()
         distances = KDTree(self.fit.marks_.positions).query(self.marks.positions[repeated])[0]
-        repeated[self.survey.checks] = distances <= SAME_MARK
+        repeated[self.survey.checks] = distances <= self.marks.take(self.used).companion_reach
         return repeated
 
     def next_mark(self) -> NextMark | None:
@@ -157,7 +157,7 @@ class HeightStudy:
         positions = survey.places if plane is None else plane.to_metres(survey.places)
         _refuse_strays(positions, controls)
         values = survey.anomalies - (0 if geoid is None else _reference(survey, geoid))
-        with_heights = np.isfinite(survey.heights[controls | survey.checks]).all()
+        with_heights = np.isfinite(survey.heights[controls]).all()
         marks = Marks(positions, values, survey.heights if with_heights else None)
 
         fit = replace(self.estimator, on_geoid=geoid is not None)

@@ -1,5 +1,6 @@
 """A surveyor's table, and the mix-ups that can be told from its numbers."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -98,9 +99,10 @@ def refuse_swapped_fields(ellipsoidal: Floats, levelled: Floats, names: tuple[st
     lacking = np.sum(np.isnan(ellipsoidal) & np.isfinite(levelled))
     waiting = np.sum(np.isfinite(ellipsoidal) & np.isnan(levelled))
     first, second = (name.casefold() for name in names)
-    sounds_levelled = any(word in first for word in ("lev", "ortho", "normal", "正常", "水准"))
-    sounds_ellipsoidal = any(word in second for word in ("ell", "gps", "gnss", "大地", "椭球"))
-    if sounds_levelled and sounds_ellipsoidal and "level" not in second:
+    levelling, gps = "(?<![a-z])(lev|ortho|normal)|正常|水准", "(?<![a-z])(ell|gps|gnss)|大地|椭球"
+    if re.search(gps, first) and re.search(levelling, second):
+        return
+    if re.search(levelling, first) and re.search(gps, second):
         sign = "their names say so"
     elif not waiting and lacking >= max(2, len(levelled) / 10):
         sign = f'{lacking:,} rows have "{names[1]}" alone and none has "{names[0]}" alone'

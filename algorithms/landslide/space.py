@@ -75,7 +75,9 @@ class ClusterSpace:
         """Lengthen the measured axes in proportion to their importance."""
         if not importance.any():
             return self
-        return replace(self, stretch=(importance / importance.mean()).astype(np.float32))
+        # The colony would magnify the last digits, which differ with the number of BLAS threads.
+        stretch = np.rint(importance / importance.mean() * 20) / 20
+        return replace(self, stretch=np.maximum(stretch, 0.05).astype(np.float32))
 
     def embed(self, values: Floats, spare_rows: int = 0) -> Floats:
         """A row per axis and a column per cell, followed by some unset rows for the caller."""

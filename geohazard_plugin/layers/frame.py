@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
+from osgeo import osr
 from qgis.core import (
     Qgis,
     QgsCoordinateReferenceSystem,
@@ -110,9 +111,18 @@ class Frame:
         return box.xMinimum(), box.yMinimum(), box.xMaximum(), box.yMaximum()
 
 
+def horizontal(crs: QgsCoordinateReferenceSystem) -> QgsCoordinateReferenceSystem:
+    """A CRS without its heights. QGIS leaves those of a geographic 3-D CRS in."""
+    if crs.type() != Qgis.CrsType.Geographic3d:
+        return crs.horizontalCrs()
+    reference = osr.SpatialReference(crs.toWkt(Qgis.CrsWktVariant.PreferredGdal))
+    reference.DemoteTo2D()
+    return QgsCoordinateReferenceSystem.fromWkt(reference.ExportToWkt(["FORMAT=WKT2_2019"]))
+
+
 def wkt_of(crs: QgsCoordinateReferenceSystem) -> str:
     """The horizontal part of a CRS, so that GDAL shifts no heights."""
-    return str(crs.horizontalCrs().toWkt(Qgis.CrsWktVariant.PreferredGdal))
+    return str(horizontal(crs).toWkt(Qgis.CrsWktVariant.PreferredGdal))
 
 
 def metres_per_unit(unit: Qgis.DistanceUnit) -> float:
@@ -140,7 +150,7 @@ def _common_crs(
             )
         taken = crs.userFriendlyIdentifier() if known else "site coordinates in metres"
         note(f'"{layer.name()}" has no CRS. It lies on the grid if read as {taken}, so it was.')
-    return crs.horizontalCrs()
+    return horizontal(crs)
 
 
 def _measure_ground(

@@ -17,7 +17,7 @@ from ...algorithms.arrays import Floats, Mask
 from ...algorithms.errors import InputError
 from ...algorithms.progress import SILENT, Progress
 from .coordinates import Reprojection, is_on_earth, wgs84
-from .frame import metres_per_unit
+from .frame import horizontal, metres_per_unit
 from .tables import Column, Style, Table
 from .vectors import VectorInput
 
@@ -125,11 +125,16 @@ class Points:
         """The rows with columns added, as a point layer. ``z`` replaces the third coordinate."""
         if z is None and not self.from_table and self.crs == self.source.crs():
             return Table(columns, source=self.source, style=style)
+        if QgsWkbTypes.hasM(self.source.shape()):
+            raise InputError(
+                f'"{self.source.name()}" has M values, which rebuilding its points would lose. '
+                'Copy them to a field with "Extract M values", then use "Drop M/Z values" on M.'
+            )
         third = self.coordinates[:, 2] if z is None and self.has_z else z
         plane = self.coordinates[:, :2]
         points = shapely.points(plane if third is None else np.column_stack([plane, third]))
-        points[~np.isfinite(plane).all(axis=1)] = None
-        return Table(columns, points, self.crs.horizontalCrs(), self.source, style)
+        points[~np.isfinite(plane if z is None else np.column_stack([plane, z])).all(axis=1)] = None
+        return Table(columns, points, horizontal(self.crs), self.source, style)
 
     def _refuse_mix_ups(self, sample: Floats, context: QgsCoordinateTransformContext) -> None:
         to_degrees, area = Reprojection(self.crs, wgs84(), context), self.crs.bounds()

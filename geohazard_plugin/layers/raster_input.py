@@ -15,7 +15,7 @@ from ...algorithms.grid import Reader, Window, padded_reader
 from ...algorithms.parallel import map_in_threads
 from ...algorithms.progress import SILENT, Progress
 from ...algorithms.values import as_text
-from .frame import Frame, metres_per_unit, wkt_of
+from .frame import Frame, horizontal, metres_per_unit, wkt_of
 from .gdal_session import gdal_errors
 
 VOID_MARKERS = (-9999.0, -32767.0, -32768.0, -99999.0)
@@ -186,7 +186,7 @@ class RasterBand:
         corners = np.outer([0, 1], size * (width, height)) + np.array([west, north])
         cells = (corners - grid.origin) / grid.cell_size * (1, -1)
         first = np.rint(cells[0]).astype(int)
-        same_crs = not crs.isValid() or crs.horizontalCrs() == self._frame.crs
+        same_crs = not crs.isValid() or horizontal(crs) == self._frame.crs
         if turn_x or turn_y or not same_crs or abs(cells - [first, first + size]).max() > _ALIGNED:
             return None
         return Window(int(first[1]), int(first[0]), int(size[1]), int(size[0]))

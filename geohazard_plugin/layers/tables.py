@@ -129,4 +129,11 @@ class Table:
             self.style(layer, {c.name: n for c, n in zip(self.columns, self.names, strict=True)})
 
     def _source_fields(self) -> QgsFields:
-        return QgsFields(self.source.fields()) if self.source else QgsFields()
+        """The input's fields. Files cannot tell h from H, so the second is numbered."""
+        fields = QgsFields(self.source.fields()) if self.source else QgsFields()
+        names = [name.casefold() for name in fields.names()]
+        for place, name in enumerate(fields.names()):
+            if name.casefold() in names[:place]:
+                free = (short_name(name, f"_{number}") for number in count(2))
+                fields.rename(place, next(twin for twin in free if fields.lookupField(twin) < 0))
+        return fields

@@ -14,7 +14,7 @@ from ....algorithms.height.offset_grid import GRID_ACCURACY, OffsetGrid
 from ....algorithms.height.study import HeightResult
 from ....algorithms.height.survey import LARGE_OFFSET
 
-_MOST_NAMED, _FEW_MARKS = 8, 10
+_MOST_NAMED, _FEW_MARKS, _FEW_CHECKS = 8, 10, 5
 _IMPLAUSIBLE_RMS = 0.5  # metres
 
 
@@ -38,11 +38,14 @@ class Findings:
 
     def accuracy(self) -> str:
         """The headline: from check points if there are any, else from leaving marks out."""
-        result, checks = self.result, int(self.result.survey.checks.sum())
+        result, checks = self.result, int(self.result.tested.sum())
         if not math.isnan(result.rms_external):
             return (
                 f"The heights agree with {counted(checks, 'check point')}, which the fit never "
                 f"saw, to {mm(result.rms_external)} RMS."
+            ) + (
+                f" That is few; the marks, left out in turn, give {mm(result.rms_loo)}."
+                * (checks < _FEW_CHECKS and not math.isnan(result.rms_loo))
             )
         if math.isnan(result.rms_loo):
             return "The accuracy is unknown: no mark is to spare, and there is no check point."
@@ -64,7 +67,11 @@ class Findings:
         tested = counted(int(result.tested.sum()), kind)
         worst = mm(np.abs(result.residuals[result.tested]).max())
         if result.passed:
-            return f"Pass: {tested} tested, none over {limit}; the largest is {worst}."
+            others = result.conversion.has(Flag.OVER_TOLERANCE)
+            return f"Pass: {tested} tested, none over {limit}; the largest is {worst}." + (
+                f" Over it, but not counted: {counted(int(others.sum()), 'control mark')} "
+                f"({self._named(others)})."
+            ) * bool(others.any())
         over = result.tested & result.conversion.has(Flag.OVER_TOLERANCE)
         return (
             f"Fail: {tested} tested, {over.sum():,} over {limit} ({self._named(over)}); the "
@@ -133,6 +140,19 @@ class Findings:
                 f"{counted(int(blunders.sum()), 'blunder')} found ({self._named(blunders)}) and "
                 f"{fate}. Check the field book: the ground may really differ there."
             )
+        if result.fit.suspect_ is not None:
+            row = np.flatnonzero(result.survey.controls)[result.fit.suspect_]
+            yield (
+                f"Suspect: {self.names[row]} misses by {mm(abs(result.residuals[row]))}, and the "
+                "other marks agree far better without it. They are too few to reject it, so it is "
+                "in the fit. Check the field book."
+            )
+        heightless = result.survey.controls & np.isnan(result.survey.heights)
+        if heightless.any() and np.isfinite(result.survey.heights).any():
+            yield (
+                "No term for height was fitted, because these control marks have none: "
+                f"{self._named(heightless)}."
+            )
         if result.fit.more_blunders_:
             yield (
                 "More marks disagree than may be left out (a tenth of them). Check for two height "
@@ -182,7 +202,7 @@ class Findings:
             )
         if (twins := result.repeated_checks()).any():
             yield (
-                f"Check points that stand on a control mark, and so do not test the surface "
+                f"Check points on or beside a control mark, which do not test the surface "
                 f"between the marks: {self._named(twins)}."
             )
         loose = np.isnan(result.survey.anomalies) & (1.96 * conversion.errors > result.tolerance)

@@ -120,7 +120,7 @@ def _advanced() -> Iterable[p.Parameter]:
     )
     help_text = "How often the report repeats the bee colony, to show its spread."
     yield p.integer("COLONY_RUNS", "Runs of the bee colony", help_text, 10, range(1, 101))
-    yield unit_parameter("metres")
+    yield unit_parameter("metres, unless the CRS is in another unit")
     help_text = "Stored in the model, the grid and the report. For example: "
     yield p.text("ELLIPSOIDAL_DATUM", "Datum of the GPS heights", help_text + "ETRS89.")
     yield p.text("LEVELLED_DATUM", "Datum of the levelled heights", help_text + "NN2000.")

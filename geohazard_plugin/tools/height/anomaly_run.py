@@ -54,7 +54,7 @@ def fit_heights(run: Run, outputs: Outputs) -> dict[str, float | None]:
             run.feedback.pushWarning("PROJ cannot open a path with a comma: move the grid first.")
     outputs.table("OUTPUT", _table(run, given, result), stage("Writing the results"))
     if "MODEL" in outputs:
-        save_model(result.model, outputs.path("MODEL"))
+        save_model(replace(result.model, unit=given.unit), outputs.path("MODEL"))
     findings = Findings(result, given.names(), grid)
     for caution in findings.cautions():
         run.feedback.pushWarning(caution)

@@ -36,7 +36,7 @@ class HeightConvertTool(Tool):
         )
         yield direction_parameter()
         yield from p.table_coordinates()
-        yield from p.advanced(unit_parameter("metres"))
+        yield from p.advanced(unit_parameter("that of the heights that were fitted"))
         yield p.vector_output(
             "OUTPUT",
             "Converted points",

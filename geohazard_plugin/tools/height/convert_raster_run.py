@@ -38,7 +38,7 @@ def convert_raster(run: Run, outputs: Outputs) -> dict[str, float | None]:
     (model, kind), layer = load_height_model(run), run.raster("INPUT")
     assert layer is not None
     require_same_coordinates(model, layer.name(), layer.crs())
-    frame, read, unit = _open(run, layer)
+    frame, read, unit = _open(run, layer, model.unit)
     refuse_converted_raster(layer, kind)
     converter = _converter(run, model, frame, kind == ELLIPSOIDAL, "ERROR" in outputs)
     extrapolate, tiles = run.switch("EXTRAPOLATE"), frame.grid.tiles()
@@ -79,12 +79,17 @@ def convert_raster(run: Run, outputs: Outputs) -> dict[str, float | None]:
     return {"OUTSIDE_CELLS": int(counts[1])}
 
 
-def _open(run: Run, layer: QgsRasterLayer) -> tuple[Frame, Reader, float]:
+def _open(run: Run, layer: QgsRasterLayer, fitted_in: float) -> tuple[Frame, Reader, float]:
     if len(bands := data_bands(layer)) != 1:
         raise InputError(f'"{layer.name()}" has {len(bands)} bands. Give one band of heights.')
     frame = Frame.of([layer], 0, run.context, run.note)
     band = RasterBand(layer, frame, bands[0], markers=DEM_VOID_MARKERS)
     read, unit = band.heights(chosen_unit(run.integer("HEIGHT_UNIT")))
+    if not (run.integer("HEIGHT_UNIT") or band.unit) and (unit == 1) != (fitted_in == 1):
+        raise InputError(
+            f'The CRS of "{layer.name()}" and the model suggest different units for its heights. '
+            "Set HEIGHT_UNIT."
+        )
     if unit != 1:
         run.note(f'The heights of "{layer.name()}" are read and written as feet: see HEIGHT_UNIT.')
     return frame, read, unit

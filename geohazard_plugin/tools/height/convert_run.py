@@ -24,7 +24,7 @@ def convert_points(run: Run, outputs: Outputs) -> dict[str, float | None]:
         raise InputError(f'"{source.name()}" has no Z. Choose the heights in ELLIPSOIDAL_FIELD.')
     require_same_coordinates(model, source.name(), points.crs)
     refuse_converted_points(points, field, kind)
-    unit, progress = height_unit(run, points), stage("Converting")
+    unit, progress = height_unit(run, points, model.unit), stage("Converting")
     heights = (points.numbers(field) if field else points.coordinates[:, 2]) * unit
 
     conversion = model.convert(places_of(run, points), heights, kind == ELLIPSOIDAL, progress)
@@ -34,17 +34,20 @@ def convert_points(run: Run, outputs: Outputs) -> dict[str, float | None]:
             f'No point of "{source.name()}" has a height and lies where the model applies. Check '
             "the height field, the CRS, and that east and north are not swapped."
         )
-    if outside := int(conversion.has(Flag.OUTSIDE | Flag.BEYOND_HEIGHTS).sum()):
+    converted = np.isfinite(conversion.heights)
+    if outside := int((conversion.has(Flag.OUTSIDE | Flag.BEYOND_HEIGHTS) & converted).sum()):
         run.feedback.pushWarning(
             f"{outside:,} of {len(points):,} points lie outside the control network. They are "
             "extrapolated and flagged: mind their standard errors."
         )
-    tags = [tag_of(model, kind)] * len(points)
+    tags = np.where(converted, np.array(tag_of(model, kind), object), np.array(None)).tolist()
     columns = [
         *result_columns(conversion, kind, unit),
         flag_column(run, conversion),
         Column("datum" if field else Z_COLUMN, str, tags, "Height datum"),
     ]
+    if not field:  # Z is replaced, and a point that has no new one loses its geometry
+        columns.append(Column("z_before", float, points.coordinates[:, 2].tolist(), "Z before"))
     table = points.table(columns, style_points, None if field else conversion.heights / unit)
     outputs.table("OUTPUT", table, stage("Writing the points"))
     return {"FLAGGED_COUNT": int(np.count_nonzero(conversion.flags))}

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ....algorithms.arrays import Floats
+from ....algorithms.errors import InputError
 from ....algorithms.height.model import Conversion, flag_texts
 from ...layers.coordinates import is_on_earth
 from ...layers.frame import metres_per_unit
@@ -13,12 +14,17 @@ from .common import chosen_unit
 from .tags import HEIGHT_COLUMNS
 
 
-def height_unit(run: Run, points: Points) -> float:
-    """The length in metres of the unit that the points' heights are in."""
+def height_unit(run: Run, points: Points, fitted_in: float = 1.0) -> float:
+    """The length in metres of the heights' unit: the chosen one, else that of the model's marks."""
     unit, crs = chosen_unit(run.integer("HEIGHT_UNIT")), points.crs
-    if unit is None and not crs.isGeographic() and metres_per_unit(crs.mapUnits()) != 1:
-        run.note("The CRS is not in metres, but the heights were read as metres: see HEIGHT_UNIT.")
-    return unit or 1.0
+    if unit is None and fitted_in != 1:
+        run.note("The heights were read in feet, like those that the model was fitted to.")
+    elif unit is None and not crs.isGeographic() and metres_per_unit(crs.mapUnits()) != 1:
+        raise InputError(
+            f'The CRS of "{points.source.name()}" is not in metres, so its heights could be in '
+            "either unit. Set HEIGHT_UNIT."
+        )
+    return unit or fitted_in
 
 
 def places_of(run: Run, points: Points) -> Floats:

@@ -39,14 +39,17 @@ class SurveyInput:
         self._ellipsoidal, self._levelled, self._anomaly, check = fields
         if bool(self._levelled) == bool(self._anomaly):
             raise InputError("Give either LEVELLED_FIELD or ANOMALY_FIELD, to tell the marks.")
-        if self._ellipsoidal.casefold() == (self._levelled or self._anomaly).casefold():
+        both = [self._ellipsoidal, self._levelled or self._anomaly]
+        if self._ellipsoidal and len(set(source.field_indices(both))) == 1:
             raise InputError(f'"{self._ellipsoidal}" is given for two things. Choose two fields.')
         usual = (name for name in _NAME_FIELDS if source.fields().lookupField(name) >= 0)
         self._name_field = run.text("NAME_FIELD") or next(usual, "")
         wanted = [*fields, self._name_field, z_tag_field(source)]
         self.points: Points = read_points(run, wanted, progress)
         self.unit = height_unit(run, self.points)
-        self.measured = bool(self._ellipsoidal or self._levelled)
+        self.measured = bool(self._ellipsoidal or self._levelled) or bool(
+            np.nan_to_num(self.points.coordinates[:, 2]).any()
+        )
 
         heights, anomalies = self._heights()
         held_out = np.zeros(len(heights), bool)
@@ -71,15 +74,16 @@ class SurveyInput:
         points, heights = self.points, np.full(len(self.points), np.nan)
         if self._ellipsoidal:
             heights = points.numbers(self._ellipsoidal)
-        elif self._levelled:
+        elif self.measured:
             if not points.has_z:
                 raise InputError(f'"{points.source.name()}" has no Z: give ELLIPSOIDAL_FIELD.')
             heights = points.coordinates[:, 2]
             self._run.note("The points' Z was taken as their ellipsoidal height.")
+        if self.measured:
+            refuse_converted_points(points, self._ellipsoidal, LEVELLED)
         if self._anomaly:
             return heights * self.unit, points.numbers(self._anomaly) * self.unit
         levelled = points.numbers(self._levelled)
         refuse_swapped_fields(heights, levelled, (self._ellipsoidal or "Z", self._levelled))
-        refuse_converted_points(points, self._ellipsoidal, LEVELLED)
         refuse_placeholders(levelled, heights, self._levelled)
         return heights * self.unit, (heights - levelled) * self.unit

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from scipy import ndimage
+from threadpoolctl import threadpool_limits
 
 from geohazard.algorithms.errors import InputError
 from geohazard.algorithms.landslide.estimator import LandslideHazard
@@ -128,3 +129,11 @@ def test_constant_and_repeated_factors_change_nothing():
 def test_breaks_must_rise_between_zero_and_one(breaks):
     with pytest.raises(InputError, match="BREAKS"):
         LandslideHazard(breaks=breaks)
+
+
+def test_the_number_of_blas_threads_changes_no_more_than_rounding(sample):
+    indices = []
+    for threads in (1, 2):
+        with threadpool_limits(threads):
+            indices.append(LandslideHazard().fit(sample).model_.sample_index(sample))
+    assert np.abs(indices[0] - indices[1]).max() < 1e-4
