@@ -1,5 +1,7 @@
 """Writing a `Table` to a file, or to a memory or database layer."""
 
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any
@@ -7,6 +9,7 @@ from typing import Any
 from qgis.core import (
     Qgis,
     QgsCoordinateTransformContext,
+    QgsFeature,
     QgsFeatureSink,
     QgsProcessingContext,
     QgsProcessingUtils,
@@ -39,7 +42,16 @@ def write_table(table: Table, path: Path, layer: str = "", progress: Progress = 
     try:
         if writer.hasError() != QgsVectorFileWriter.WriterError.NoError:
             raise OSError(writer.errorMessage())
-        _add_features(table, writer, progress, for_spreadsheet=options.driverName == "CSV")
+        # The file takes one batch, outside Python's lock, while the next is made.
+        with ThreadPoolExecutor(1) as pool:
+            writing = None
+            for batch in _batches(table, progress, for_spreadsheet=options.driverName == "CSV"):
+                if writing is not None:
+                    writing.result()
+                writing = pool.submit(_add, writer, batch)
+            if writing is not None:
+                writing.result()
+        _flush(writer)
     finally:
         del writer  # closes the file
     if options.driverName in ("GPKG", "ESRI Shapefile"):
@@ -49,7 +61,9 @@ def write_table(table: Table, path: Path, layer: str = "", progress: Progress = 
 def fill_sink(table: Table, uri: str, context: QgsProcessingContext) -> str:
     """Write to a memory or database layer, and return what identifies it."""
     sink, identifier = QgsProcessingUtils.createFeatureSink(uri, context, *table.schema())
-    _add_features(table, sink, SILENT)
+    for batch in _batches(table, SILENT):
+        _add(sink, batch)
+    _flush(sink)
     del sink
     table.apply_style(QgsProcessingUtils.mapLayerFromString(identifier, context))
     return str(identifier)
@@ -85,17 +99,24 @@ def _unused_name(table: Table) -> str:
     return name
 
 
-def _add_features(
-    table: Table, sink: QgsFeatureSink, progress: Progress, for_spreadsheet: bool = False
-) -> None:
+def _batches(
+    table: Table, progress: Progress, for_spreadsheet: bool = False
+) -> Iterator[list[QgsFeature]]:
     features = table.features()
     for start in range(0, table.row_count, _BATCH):
         progress(start / table.row_count)
         batch = list(islice(features, _BATCH))
         for feature in batch if for_spreadsheet else ():
             feature.setAttributes([_inert(value) for value in feature.attributes()])
-        if not sink.addFeatures(batch, QgsFeatureSink.Flag.FastInsert):
-            raise OSError(sink.lastError())
+        yield batch
+
+
+def _add(sink: QgsFeatureSink, batch: list[QgsFeature]) -> None:
+    if not sink.addFeatures(batch, QgsFeatureSink.Flag.FastInsert):
+        raise OSError(sink.lastError())
+
+
+def _flush(sink: QgsFeatureSink) -> None:
     if not sink.flushBuffer():
         raise OSError(sink.lastError())
 
