@@ -20,6 +20,7 @@ FEWEST_FOR_ERRORS = 5
 _BLOCK, _BLOCKS = 150, 5
 _MOST_MEMBERS, _MEMBER_SITES = 6, 1200  # predicting costs in proportion to members times sites
 _LEAST_SHARE = 0.005
+_LEFT_OUT_OF = 2  # kernels; it is their noise levels that unmask a blunder
 _SLIGHT = np.array([1, 1, 1e-3])  # trend variances below these hardly matter
 
 
@@ -159,7 +160,7 @@ class Kriging:
         if count > MOST_EXACT:
             residuals, variances = self._leave_out_locally(progress)
         else:
-            parts = [c.spectrum.leave_one_out(self._floor) for c in self._best(_MOST_MEMBERS)]
+            parts = [c.spectrum.leave_one_out(self._floor) for c in self._best(_LEFT_OUT_OF)]
             costs, each, spreads = (np.reshape(p, (-1, count)) for p in zip(*parts, strict=True))
             shares = softmax(-costs, axis=0)
             residuals = (shares * each).sum(axis=0)
