@@ -10,6 +10,8 @@ dependencies:
   - matplotlib-base
   - jinja2
   - scikit-learn
+  - pyproj
+  - threadpoolctl
   - pytest
   - hypothesis
   - ruff

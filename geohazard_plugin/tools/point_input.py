@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from qgis.core import QgsCoordinateReferenceSystem
-
 from ...algorithms.errors import InputError
 from ...algorithms.progress import Progress
 from ..layers.points import Points, TableCoordinates
@@ -12,10 +10,8 @@ from .run import Run
 
 def read_points(run: Run, fields: Sequence[str], progress: Progress) -> Points:
     """INPUT's positions, and these of its fields. Empty names are skipped."""
-    source, crs = run.features("INPUT"), QgsCoordinateReferenceSystem()
+    source, crs = run.features("INPUT"), run.crs("TABLE_CRS")
     assert source is not None
-    if run.given("TABLE_CRS"):
-        crs = run.tool.parameterAsCrs(*run._of("TABLE_CRS"))
     table = TableCoordinates(
         run.text("X_FIELD"), run.text("Y_FIELD"), crs, run.switch("PACKED_DMS")
     )

@@ -33,9 +33,9 @@ class Run:
         feedback: QgsProcessingFeedback,
     ) -> None:
         self.tool, self.context, self.feedback = tool, context, feedback
-        self.progress = Progress(self._report, feedback.isCanceled)
+        self.progress = _progress_of(feedback)
         self.notes: list[str] = []
-        self._parameters, self._stage = parameters, ""
+        self._parameters = parameters
         known = [definition.name() for definition in tool.parameterDefinitions()]
         # QGIS ignores a misspelt name, which would leave an input out unnoticed.
         if unknown := [name for name in parameters if name not in known]:
@@ -80,6 +80,12 @@ class Run:
     def choices(self, name: str) -> list[int]:
         """The places of several choices."""
         return list(self.tool.parameterAsEnums(*self._of(name)))
+
+    def crs(self, name: str) -> QgsCoordinateReferenceSystem:
+        """A CRS; invalid if unset."""
+        if not self.given(name):
+            return QgsCoordinateReferenceSystem()
+        return self.tool.parameterAsCrs(*self._of(name))
 
     def file(self, name: str) -> Path:
         """An input file."""
@@ -191,8 +197,15 @@ class Run:
         condition = getattr(value, "filterExpression", "")
         return source + " (selected features)" * selected + f" where {condition}" * bool(condition)
 
-    def _report(self, share: float, stage: str) -> None:
-        if stage and stage != self._stage:
-            self._stage = stage
-            self.feedback.setProgressText(stage)
-        self.feedback.setProgress(100 * share)
+
+def _progress_of(feedback: QgsProcessingFeedback) -> Progress:
+    """Not a method of `Run`: that cycle would keep the context's layers open after the run."""
+    shown = ""
+
+    def report(share: float, stage: str) -> None:
+        nonlocal shown
+        if stage and stage != shown:
+            feedback.setProgressText(shown := stage)
+        feedback.setProgress(100 * share)
+
+    return Progress(report, feedback.isCanceled)

@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 
 from geohazard import classFactory
@@ -10,6 +12,7 @@ def plugin(qgis_app, qgis_processing):
     loaded.initGui()
     yield loaded
     loaded.unload()
+    gc.collect()  # caught errors still hold layers, which must close before QGIS does
 
 
 @pytest.fixture

@@ -1,10 +1,11 @@
+import gc
 import json
 import os
 import subprocess
 import sys
 import zipfile
 
-from qgis.core import QgsApplication
+from qgis.core import QgsApplication, QgsProcessingContext
 
 from geohazard.geohazard_plugin.provider import TOOLS
 from support.places import ROOT
@@ -20,6 +21,16 @@ def test_every_tool_is_listed_with_help_and_survives_a_reload(plugin):
     for tool in tools:
         assert tool.shortHelpString().startswith("<p>")
         assert all(parameter.help() for parameter in tool.parameterDefinitions())
+
+
+def test_a_run_lets_go_of_its_inputs_at_once(files):
+    gc.collect()
+    gc.disable()
+    try:
+        files.run()
+        assert not [held for held in gc.get_objects() if isinstance(held, QgsProcessingContext)]
+    finally:
+        gc.enable()
 
 
 def test_the_zip_runs_from_qgis_process_under_any_name_without_scikit_learn(tmp_path):

@@ -1,7 +1,5 @@
 """``geohazard:debrisflowapply``: a saved model and a table in, the graded table out."""
 
-from pathlib import Path
-
 from ....algorithms.debris.model import DebrisFlowModel
 from ....algorithms.errors import InputError
 from ....algorithms.modelfile import load_model
@@ -14,7 +12,7 @@ from .columns import grade_style, grading_columns, gully_input, refuse_twin
 
 def apply_model(run: Run, outputs: Outputs) -> dict[str, float | None]:
     """Run the tool."""
-    model, source = load_model(DebrisFlowModel, Path(run.text("MODEL"))), gully_input(run)
+    model, source = load_model(DebrisFlowModel, run.file("MODEL")), gully_input(run)
     fields = run.texts("FIELDS") or list(model.indicators)
     own = {name.casefold(): name for name in model.indicators}
     given = {field.casefold(): field for field in fields}

@@ -18,6 +18,7 @@ from ...layers.outputs import Outputs
 from ...layers.raster_input import DEM_VOID_MARKERS, RasterBand, data_bands
 from ...layers.raster_output import RasterWriter
 from ...layers.styles import save_ramp_style
+from ...palettes import ORDERED
 from ..run import Run
 from .common import chosen_unit
 from .saved_model import load_height_model, require_same_coordinates
@@ -75,7 +76,9 @@ def convert_raster(run: Run, outputs: Outputs) -> dict[str, float | None]:
                 spans[name] = float(low), float(high)
     _account(run, layer.name(), *counts.tolist())
     for name, (low, high) in spans.items():
-        save_ramp_style(outputs.path(name), np.linspace(low, max(high, low + 1e-3), 5).tolist())
+        save_ramp_style(
+            outputs.path(name), np.linspace(low, max(high, low + 1e-3), 5).tolist(), ORDERED
+        )
     return {"OUTSIDE_CELLS": int(counts[1])}
 
 

@@ -1,7 +1,5 @@
 """Loading the model that the two converting tools apply."""
 
-from pathlib import Path
-
 from qgis.core import QgsCoordinateReferenceSystem
 
 from ....algorithms.errors import InputError
@@ -14,7 +12,7 @@ from .tags import ELLIPSOIDAL, LEVELLED, tag_of
 
 def load_height_model(run: Run) -> tuple[HeightModel, str]:
     """The model, and the kind of height to make with it."""
-    model = load_model(HeightModel, Path(run.text("MODEL")))
+    model = load_model(HeightModel, run.file("MODEL"))
     kinds = (LEVELLED, ELLIPSOIDAL) if run.integer("DIRECTION") else (ELLIPSOIDAL, LEVELLED)
     geoid = f', on the geoid "{model.geoid.name}"' if model.geoid else ""
     before, after = (tag_of(model, kind) for kind in kinds)
