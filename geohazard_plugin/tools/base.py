@@ -83,33 +83,23 @@ class Tool(QgsProcessingAlgorithm):
         context: QgsProcessingContext,
         feedback: QgsProcessingFeedback | None,
     ) -> dict[str, Any]:
-        from ..layers.gdal_session import gdal_session
-        from ..layers.outputs import Outputs
-        from .run import Run
-
         try:
-            run = Run(self, parameters, context, feedback or QgsProcessingFeedback())
-            with gdal_session(), Outputs(context, run.input_layers(), run.input_files()) as outputs:
-                for name, destination in run.destinations().items():
-                    outputs.reserve(name, destination)
-                numbers = self.execute(run, outputs)
-                run.progress(1)
-            self._written = outputs.results
-            return {**outputs.results, **numbers}
+            return self._run(parameters, context, feedback or QgsProcessingFeedback())
         except Cancelled:
             # Returning would let qgis_process exit with 0, and a model go on to its next step.
-            raise QgsProcessingException("Cancelled. Nothing was written.") from None
+            message = "Cancelled. Nothing was written."
         except InputError as error:
-            raise QgsProcessingException(str(error)) from None
+            message = str(error)
         except OSError as error:
-            raise QgsProcessingException(
+            message = (
                 f"The results could not be written: {error}. Check that the folder is writable, "
                 "that the disk has room and that no other program has the file open."
-            ) from None
+            )
         except MemoryError:
-            raise QgsProcessingException(
-                "The computer ran out of memory. Use a smaller area or larger cells."
-            ) from None
+            message = "The computer ran out of memory. Use a smaller area or larger cells."
+        # QGIS never frees this exception, so it must not lead to the run's arrays or open layers.
+        del parameters, context, feedback
+        raise QgsProcessingException(message)
 
     def postProcessAlgorithm(
         self, context: QgsProcessingContext, feedback: QgsProcessingFeedback | None
@@ -122,3 +112,22 @@ class Tool(QgsProcessingAlgorithm):
                 if layer is not None and layer.providerType() != "memory":
                     layer.loadDefaultStyle()
         return {}
+
+    def _run(
+        self,
+        parameters: dict[str, Any],
+        context: QgsProcessingContext,
+        feedback: QgsProcessingFeedback,
+    ) -> dict[str, Any]:
+        from ..layers.gdal_session import gdal_session
+        from ..layers.outputs import Outputs
+        from .run import Run
+
+        run = Run(self, parameters, context, feedback)
+        with gdal_session(), Outputs(context, run.input_layers(), run.input_files()) as outputs:
+            for name, destination in run.destinations().items():
+                outputs.reserve(name, destination)
+            numbers = self.execute(run, outputs)
+            run.progress(1)
+        self._written = outputs.results
+        return {**outputs.results, **numbers}

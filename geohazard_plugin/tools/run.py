@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from qgis.core import (
     Qgis,
     QgsCoordinateReferenceSystem,
@@ -35,7 +36,11 @@ class Run:
         self.tool, self.context, self.feedback = tool, context, feedback
         self.progress = _progress_of(feedback)
         self.notes: list[str] = []
-        self._parameters = parameters
+        # QGIS would read a script's NumPy number as 0.
+        self._parameters = {
+            name: value.item() if isinstance(value, np.generic) else value
+            for name, value in parameters.items()
+        }
         known = [definition.name() for definition in tool.parameterDefinitions()]
         # QGIS ignores a misspelt name, which would leave an input out unnoticed.
         if unknown := [name for name in parameters if name not in known]:

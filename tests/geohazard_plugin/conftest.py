@@ -1,5 +1,3 @@
-import gc
-
 import pytest
 
 from geohazard import classFactory
@@ -12,7 +10,6 @@ def plugin(qgis_app, qgis_processing):
     loaded.initGui()
     yield loaded
     loaded.unload()
-    gc.collect()  # caught errors still hold layers, which must close before QGIS does
 
 
 @pytest.fixture

@@ -24,11 +24,15 @@ def test_every_tool_is_listed_with_help_and_survives_a_reload(plugin):
 
 
 def test_a_run_lets_go_of_its_inputs_at_once(files):
+    def contexts():
+        return sum(isinstance(held, QgsProcessingContext) for held in gc.get_objects())
+
     gc.collect()
     gc.disable()
     try:
+        before = contexts()
         files.run()
-        assert not [held for held in gc.get_objects() if isinstance(held, QgsProcessingContext)]
+        assert contexts() == before
     finally:
         gc.enable()
 
