@@ -12,6 +12,7 @@ OUR_FORMAT = ["TILED=YES", "COMPRESS=DEFLATE", "ZLEVEL=1", "PREDICTOR=3"]
 
 
 def gdaldem(dem, folder, options):
+    gdal.UseExceptions()
     for mode in ("slope", "aspect"):
         path = str(folder / f"{mode}.tif")
         gdal.DEMProcessing(path, dem, mode, computeEdges=True, creationOptions=options).Close()
