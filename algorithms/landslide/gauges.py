@@ -61,6 +61,13 @@ class RainfallSurface:
             raise InputError("No gauge is on or near TEMPLATE. Check the CRS of both.")
         metres = np.array(grid.typical_steps[:2])
         positions = shapely.get_coordinates(grid.to_cells(points)) * metres
+        apart = np.linalg.norm(positions - np.median(positions, axis=0), axis=1)
+        if apart.max() > max(20 * np.sort(apart)[-2], 200_000):
+            row = np.flatnonzero(usable)[rows_at.ravel() == apart.argmax()][0]
+            raise InputError(
+                f"The gauge in row {row + 1} lies {apart.max() / 1000:,.0f} km from the others. "
+                "Correct its position, or remove it if it is a row of totals."
+            )
         rows, columns = (np.linspace(0, n, min(2 * n + 1, _MOST_NODES)) for n in grid.shape)
         nodes = np.stack(np.meshgrid(columns, rows), axis=-1).reshape(-1, 2) * metres
 

@@ -1,5 +1,7 @@
 """``geohazard:landslideapply``: a saved model and new layers to a map."""
 
+import re
+
 import shapely
 from qgis.core import QgsCoordinateReferenceSystem
 
@@ -147,8 +149,11 @@ def _stack(
 def _overrides(run: Run, model: LandslideModel) -> Integers | None:
     if (table := run.features("OVERRIDES")) is None:
         return None
-    names = [*FIELDS[:2], *(name for name in FIELDS[2:] if table.fields().lookupField(name) >= 0)]
-    levels = read_overrides(model, dict(zip(names, table.columns(names), strict=True)))
+    # A spreadsheet may have turned auto_grade into "Auto grade"; unread, every row would count.
+    spelt = {re.sub(r"[\W_]", "", name).casefold(): name for name in table.fields().names()}
+    found = {name: spelt.get(name.replace("_", ""), name * (name in FIELDS[:2])) for name in FIELDS}
+    found = {name: field for name, field in found.items() if field}
+    levels = read_overrides(model, dict(zip(found, table.columns([*found.values()]), strict=True)))
     if edited := int((levels >= 0).sum()):
         run.note(f"Clusters regraded by the expert: {edited}. INDEX stays the model's own.")
     else:

@@ -174,7 +174,9 @@ def test_only_edited_grades_replace_those_of_their_clusters(files, method):
         package.ExecuteSQL(f"UPDATE t SET grade = 5 WHERE cluster = {calmest}")
     expected = np.where(clusters == calmest, 5, read_raster(first["OUTPUT"]))
     typed = files.folder / "typed.csv"
-    typed.write_text(f"Cluster;Grade\n{calmest}; very high\n;\n")
+    typed.write_text(
+        f"Cluster;Grade;Auto grade\n{calmest}; very high;\n;;\n{calmest % 20 + 1};1;1\n"
+    )
     for overrides in (table, str(typed)):
         feedback = QgsProcessingFeedback()
         reviewed = files.apply(first["MODEL"], OVERRIDES=overrides, feedback=feedback)

@@ -75,3 +75,8 @@ def test_equal_gauges_give_a_flat_interval(files):
 def test_bad_gauges(files, low, high, message):
     with pytest.raises(QgsProcessingException, match=message):
         interpolate(files, low, high)
+
+
+def test_a_stray_gauge_is_named(files):
+    with pytest.raises(QgsProcessingException, match="row 5 lies"):
+        interpolate(files, [1.0] * 5, [2.0] * 5, np.append(CELLS[:4], 4_000_000))
