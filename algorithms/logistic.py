@@ -63,7 +63,8 @@ class Logistic:
         floor = np.full(len(solution), -np.inf)
         if rising is not None:
             floor[:width][rising] = 0
-        loss, hessian, settled = self._loss(solution), np.zeros(0), 0
+        loss, settled = self._loss(solution), 0
+        hessian: Floats = np.zeros(0)
         for number in range(_MOST_STEPS):
             progress(1 - 0.6**number)
             slope = self.slope(solution)
@@ -80,7 +81,7 @@ class Logistic:
                 step /= 2
             else:
                 break
-            settled += expected < _SETTLED * loss
+            settled += bool(expected < _SETTLED * loss)
             if settled == 3:
                 break
         return solution

@@ -26,11 +26,10 @@ class UnitFindings(Findings):
     def cautions(self) -> Iterator[str]:
         yield from super().cautions()
         sample = self.assessment.sample
-        spread = np.prod(np.ptp(sample.positions[:, sample.events], axis=1))
         if not sample.grades:
-            yield from spread_caution(
-                float(spread / max(np.prod(np.ptp(sample.positions, axis=1)), 1))
-            )
+            parts = sample.positions[:, sample.events], sample.positions
+            spanned, whole = (float(np.prod(np.ptp(part, axis=1))) for part in parts)
+            yield from spread_caution(spanned / max(whole, 1))
         if ungraded := self.summary.voids[0]:
             missing = zip(self.assessment.model.factors, self.summary.voids[1:], strict=True)
             counts = ", ".join(f'"{factor.label}" {count:,}' for factor, count in missing if count)

@@ -128,3 +128,12 @@ def test_areas_agree_with_those_of_the_usgs():
     outlets = columns("bigtujunga_outlets", "x", "y", "usgs_area_km2")
     areas = survey(heights).at_outlets(outlets[:, :2] - corner).indicators["area_km2"]
     assert np.median(np.nan_to_num(np.abs(areas / outlets[:, 2] - 1), nan=9)) <= 0.09
+
+
+def test_a_whole_tributary_of_a_river_that_enters_the_dem_is_found_and_flagged():
+    # The valley ends in a river that runs east, in from beyond the DEM.
+    south, east = np.indices((6, valley().shape[1]))
+    river = 600 + 20 * np.abs(south - 1) - 0.5 * east
+    gullies = survey(np.vstack([valley(), river]).astype(np.float32)).tributaries(1, 5, 100)
+    assert gullies.flags.texts() == ["joins a stream of unknown size, which the DEM cuts"]
+    assert gullies.indicators["area_km2"] == pytest.approx(40 * 61 * 900 / 1e6, rel=0.03)
