@@ -30,6 +30,16 @@ def weighted_quantiles(values: Floats, weights: Floats, shares: Floats) -> Float
     return values[order[np.minimum(positions, len(order) - 1)]]
 
 
+def even_draw(weights: Floats, count: int) -> Integers:
+    """Places that each stand for an equal part of the total weight; heavy ones repeat.
+
+    >>> even_draw(np.array([3.0, 0.0, 1.0]), 4).tolist()
+    [0, 0, 0, 2]
+    """
+    cumulative = np.cumsum(weights)
+    return np.searchsorted(cumulative, (np.arange(count) + 0.5) / count * cumulative[-1])
+
+
 def ratio(numerator: NDArray[Any], denominator: ArrayLike) -> Floats:
     """Divide, with NaN where the denominator is zero."""
     return numerator / np.where(np.asarray(denominator) == 0, np.nan, denominator)

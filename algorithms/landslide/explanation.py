@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Integers, ratio, weighted_quantiles
+from ..arrays import Floats, even_draw, ratio, weighted_quantiles
 from ..metrics import auc, ordinal_auc
 from ..parallel import map_in_threads
 from ..progress import SILENT, Progress
@@ -69,8 +69,8 @@ def explain(
     trials = [(m, s.only(s.surveyed).thinned(_IMPORTANCE_CELLS)) for m, s in trials]
     unshuffled = np.array([_auc(fitted, cells) for fitted, cells in trials])
     known = sample.only(sample.surveyed)
-    background = sample.values[:, _by_area(sample, _RESPONSE_CELLS)]
-    correlations = _correlations(known, groups, sample.values[:, _by_area(sample, 5000)])
+    background = sample.values[:, even_draw(sample.weights, _RESPONSE_CELLS)]
+    correlations = _correlations(known, groups, sample.values[:, even_draw(sample.weights, 5000)])
     inflations = np.diag(np.linalg.inv(correlations + 1e-9 * np.eye(len(groups))))
 
     def describe(number: int) -> Response:
@@ -112,12 +112,6 @@ def find_leaks(sample: Sample) -> list[Factor]:
         if abs(auc(values, known.events, known.weights) - 0.5) > 0.48:
             leaks.append(factor)
     return leaks
-
-
-def _by_area(sample: Sample, count: int) -> Integers:
-    """Cells of the sample that each stand for an equal part of the area."""
-    covered = np.cumsum(sample.weights)
-    return np.searchsorted(covered, (np.arange(count) + 0.5) / count * covered[-1])
 
 
 def _class_rates(known: Sample, classes: Floats) -> Floats:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Floats, Integers
+from ..arrays import Floats, Integers, even_draw
 from ..kmeans import nearest_centre
 from ..parallel import chunks
 from ..progress import Progress
@@ -110,8 +110,7 @@ class Clusters:
         cls, sample: Sample, space: ClusterSpace, count: int, seed: int, progress: Progress
     ) -> "Clusters":
         """Run APPBCU on cells drawn half from the inventory and half from the other ground."""
-        odds = np.cumsum(sample.balanced_weights())
-        drawn = np.searchsorted(odds, (np.arange(_CLUSTERED_CELLS) + 0.5) / _CLUSTERED_CELLS)
+        drawn = even_draw(sample.balanced_weights(), _CLUSTERED_CELLS)
         points = space.embed(sample.values[:, drawn]).T
         if not points.size:  # no factor but rainfall
             return cls(space, np.zeros((1, 0), np.float32))

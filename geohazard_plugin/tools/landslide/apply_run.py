@@ -67,9 +67,9 @@ def _frame(run: Run, factors: FactorInputs, model: LandslideModel) -> Frame:
         return factors.frame(0)
     if not factors.covering:
         return Frame(training.grid, QgsCoordinateReferenceSystem.fromWkt(training.crs))
-    frame, wanted = factors.frame(training.cell_size), training.grid.cell_metres
     if not any(factor.role is Role.TERRAIN for factor in model.factors):
         return _frame_without_dem(run, factors, model, training)
+    frame, wanted = factors.frame(training.cell_size), training.grid.cell_metres
     if abs(frame.grid.cell_metres / wanted - 1) <= _SAME_SCALE:
         return frame
     run.note(
